@@ -21,7 +21,7 @@ labs: .venv/.dev
 	$(BIN)/pytest -n auto -m full tests/chapters tests/robokit
 
 exports: .venv/.dev
-	$(BIN)/pytest -n auto --dist loadgroup -m full tests/interop
+	$(BIN)/pytest -n auto --dist loadgroup -m full tests/staff/interop
 
 trust: .venv/.dev
 	$(BIN)/robocourse validate --deep

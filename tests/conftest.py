@@ -63,10 +63,10 @@ def course(tmp_path):
 @pytest.fixture(scope="session")
 def judges():
     """`judges("3")` gives that chapter's grader, in the real sandbox, and its checker."""
-    from robocourse.judge import machine
     from robocourse.judge.check import Checker
     from robocourse.judge.grade import Grader
     from robocourse.sandbox.launch import Unconfined
+    from robocourse.staff.sandbox import machine
     from support import chapter
 
     with ExitStack() as stack:

@@ -2,10 +2,10 @@
 
 import random
 
-from robocourse.classroom.example import generated_class
-from robocourse.course.answers import with_answers
-from robocourse.course.mutants import mutants
-from robocourse.interop.notebook import split
+from robocourse.staff.authoring.answers import with_answers
+from robocourse.staff.authoring.example import generated_class
+from robocourse.staff.authoring.mutants import mutants
+from robocourse.staff.interop.notebook import split
 from support.files import as_notebook, write_tree
 
 

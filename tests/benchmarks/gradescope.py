@@ -20,7 +20,7 @@ def footprint(folder):
         robocourse("export", "gradescope", found.name, "--out", root)
         zipfile.ZipFile(next(root.glob("*.zip"))).extractall(root / "source")
         write_tree(root, {"submission/work.py": found.reference.read_bytes()})
-        command = sys.executable, "-m", "robocourse.interop.gradescope_run"
+        command = sys.executable, "-m", "robocourse.staff.interop.gradescope_run"
         start, peak = time.perf_counter(), 0
         with subprocess.Popen([*command, root / "source/course", root]) as run:
             while run.poll() is None:

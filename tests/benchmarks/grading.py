@@ -6,7 +6,7 @@ import sys
 import time
 
 from robocourse.course.config import Course
-from robocourse.judge.pool import cores
+from robocourse.staff.sandbox.pool import cores
 from support import ROOT, chapter, robocourse
 from support.peers import tool
 

@@ -6,9 +6,9 @@ import shutil
 import subprocess
 import sys
 
-from robocourse.course.notebooks import cell, notebook_source
-from robocourse.interop.nbgrader import about
-from robocourse.judge.pool import cores
+from robocourse.staff.authoring.notebooks import cell, notebook_source
+from robocourse.staff.interop.nbgrader import about
+from robocourse.staff.sandbox.pool import cores
 from support import ROOT
 from support.files import write_tree
 from support.peers import filled_in, nbgrader_scores, tool

@@ -2,7 +2,7 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from robocourse.judge.pool import cores
+from robocourse.staff.sandbox.pool import cores
 
 
 def seconds(work, *args, **kwargs):

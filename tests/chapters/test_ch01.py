@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from robocourse.course.answers import answers_in, with_answers
+from robocourse.staff.authoring.answers import answers_in, with_answers
 from robokit import grid
 from scipy import stats
 from support import chapter, outcome, public, solution

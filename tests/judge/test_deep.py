@@ -5,11 +5,11 @@ import sys
 from contextlib import closing
 
 import pytest
-from robocourse.classroom.example import generated_class
 from robocourse.course.config import Course
-from robocourse.judge import machine
-from robocourse.judge.deep import DeepValidator
-from robocourse.judge.pool import cores
+from robocourse.staff.authoring.deep import DeepValidator
+from robocourse.staff.authoring.example import generated_class
+from robocourse.staff.sandbox import machine
+from robocourse.staff.sandbox.pool import cores
 from support import ROOT, chapter, robocourse
 from support.files import edit, grade, write_tree
 

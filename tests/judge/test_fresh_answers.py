@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from robocourse.course.config import Course
-from robocourse.judge import machine
 from robocourse.judge.grade import Grader
+from robocourse.staff.sandbox import machine
 from support import ROOT, chapter, failing
 
 

@@ -1,8 +1,8 @@
 """What students' code really does, through both `grade` and `check`."""
 
 import pytest
-from robocourse.course import answers
-from robocourse.course.stubs import with_constants
+from robocourse.staff.authoring import answers
+from robocourse.staff.authoring.stubs import with_constants
 from support import chapter, failing
 from support.files import RIGHT, signed, with_body, with_mistake
 

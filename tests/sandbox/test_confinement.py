@@ -52,7 +52,8 @@ def test_replacing_a_comparison_gains_nothing_and_is_reported(graded):
 )
 def test_a_forged_reply_earns_nothing(graded, reply):
     body = f"""import gc, time
-from robocourse.sandbox import serve, wire
+from robocourse.sandbox import serve
+from robocourse.sandbox import wire
 frame = lambda m: len(d := wire.encode_message(m)).to_bytes(4) + d
 import sys; caller = sys._getframe()
 while not isinstance(caller.f_locals.get('self'), serve.Server): caller = caller.f_back

@@ -5,10 +5,10 @@ import re
 import shutil
 import zipfile
 
-from robocourse.course import answers
-from robocourse.course.answers import Answer
-from robocourse.course.notebooks import cell, notebook_source
-from robocourse.course.stubs import with_constants
+from robocourse.staff.authoring import answers
+from robocourse.staff.authoring.answers import Answer
+from robocourse.staff.authoring.notebooks import cell, notebook_source
+from robocourse.staff.authoring.stubs import with_constants
 
 from support import ROOT, chapter, robocourse
 

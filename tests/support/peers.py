@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from robocourse.interop import notebook
+from robocourse.staff.interop import notebook
 
 TOOLS = Path(sys.executable).parent
 

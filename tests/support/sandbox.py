@@ -5,7 +5,7 @@ import os
 import socket
 
 import pytest
-from robocourse.course.secret import FILE_NAME
+from robocourse.staff.secret import FILE_NAME
 
 from support import ROOT
 from support.files import FILE, scratch_course, with_body, write_tree

@@ -14,11 +14,11 @@ def build(
     """Generate stubs, diagnoses, lab notebooks and task tables from the solutions."""
     from robocourse.cli.place import staff_course
     from robocourse.course.chapter import Chapter
-    from robocourse.course.stubs import stub_was_edited
     from robocourse.files import back_up
-    from robocourse.judge.build import build as build_chapter
-    from robocourse.judge.machine import author_launcher
     from robocourse.report.terminal import working
+    from robocourse.staff.authoring.build import build as build_chapter
+    from robocourse.staff.authoring.stubs import stub_was_edited
+    from robocourse.staff.sandbox.machine import author_launcher
 
     course = staff_course()
     for name in map(course.full_name, chapters or course.entries):
@@ -43,11 +43,11 @@ def validate(
     """Prove that right answers pass, that wrong ones fail, and that each mistake is named."""
     from robocourse.cli.place import staff_course
     from robocourse.course.chapter import Chapter
-    from robocourse.course.secret import course_secret
-    from robocourse.judge.deep import DeepValidator
-    from robocourse.judge.machine import author_launcher
-    from robocourse.judge.validate import Validator
     from robocourse.report.terminal import working
+    from robocourse.staff.authoring.deep import DeepValidator
+    from robocourse.staff.authoring.validate import Validator
+    from robocourse.staff.sandbox.machine import author_launcher
+    from robocourse.staff.secret import course_secret
 
     course, faults = staff_course(), 0
     for name in map(course.full_name, chapters or course.entries):
@@ -80,7 +80,7 @@ def validate(
 def new(name: Annotated[str, Argument(help="Such as ch14_planning.")]) -> None:
     """Start a chapter that already passes `validate`."""
     from robocourse.cli.place import staff_course
-    from robocourse.course.scaffold import new_chapter
+    from robocourse.staff.authoring.scaffold import new_chapter
 
     new_chapter(staff_course(), name)
     build([name])

@@ -21,11 +21,11 @@ def demo(
     ] = False,
 ) -> None:
     """Release a chapter, generate a class, grade it, and say where to look."""
-    from robocourse.classroom.example import write_class
     from robocourse.cli import grade, grades, instructor
     from robocourse.course.config import Course
-    from robocourse.course.scaffold import init_course
     from robocourse.files import write
+    from robocourse.staff.authoring.example import write_class
+    from robocourse.staff.authoring.scaffold import init_course
 
     out = out.resolve()
     if out.exists() and any(out.iterdir()) and not (out / MARK).exists():

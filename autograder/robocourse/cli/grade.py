@@ -13,8 +13,8 @@ from robocourse.cli.options import ChapterName, Json, Out, Unconfined
 from robocourse.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from robocourse.classroom.standing import Standing
     from robocourse.course.config import Course
+    from robocourse.staff.gradebook.standing import Standing
 
 SHOWN_ROWS = 60
 
@@ -41,19 +41,19 @@ def grade(
     as_json: Json = False,
 ) -> None:
     """Grade one file or a whole class. Run it again, and it grades only what changed."""
-    from robocourse.classroom.cluster import cluster_workers
-    from robocourse.classroom.decisions import times_from
-    from robocourse.classroom.gradebook import Gradebook
-    from robocourse.classroom.grading import Run
-    from robocourse.classroom.intake import Intake
-    from robocourse.classroom.pages import write_pages
-    from robocourse.classroom.roster import read_roster
-    from robocourse.classroom.standing import Standings
     from robocourse.course.extras import require_extras
-    from robocourse.course.release import require_private
-    from robocourse.course.secret import course_secret, fingerprint
-    from robocourse.judge import pool
     from robocourse.report.terminal import counted, counting
+    from robocourse.staff.authoring.release import require_private
+    from robocourse.staff.gradebook.decisions import times_from
+    from robocourse.staff.gradebook.gradebook import Gradebook
+    from robocourse.staff.gradebook.grading import Run
+    from robocourse.staff.gradebook.standing import Standings
+    from robocourse.staff.intake.intake import Intake
+    from robocourse.staff.intake.roster import read_roster
+    from robocourse.staff.sandbox import pool
+    from robocourse.staff.sandbox.cluster import cluster_workers
+    from robocourse.staff.secret import course_secret, fingerprint
+    from robocourse.staff.web.pages import write_pages
 
     course = _course_of(out, new_secret)
     found = course.chapter(chapter)
@@ -115,9 +115,9 @@ def grade(
 
 def _course_of(out: Path, new_secret: bool) -> "Course":
     """Grading with another course or secret than the gradebook's would move its marks."""
-    from robocourse.classroom.gradebook import FILE_NAME, Gradebook
     from robocourse.cli.place import course_for_gradebook, staff_course
-    from robocourse.course.secret import fingerprint, known_secret, secret_path
+    from robocourse.staff.gradebook.gradebook import FILE_NAME, Gradebook
+    from robocourse.staff.secret import fingerprint, known_secret, secret_path
 
     if not (out / FILE_NAME).is_file():
         return staff_course()

@@ -13,8 +13,8 @@ from robocourse.cli.options import ChapterName, Json, Unconfined
 from robocourse.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from robocourse.classroom.gradebook import Change
-    from robocourse.classroom.standing import Standings
+    from robocourse.staff.gradebook.gradebook import Change
+    from robocourse.staff.gradebook.standing import Standings
 
 app = typer.Typer(help="Show, change and export the grades in DIR.", no_args_is_help=True)
 Folder = Annotated[Path, Argument(metavar="DIR", help="The --out folder of `grade`.")]
@@ -25,9 +25,9 @@ Sheet = Annotated[Path | None, Option("--from", metavar="CSV", help="Many at onc
 
 @contextmanager
 def _opened(folder: Path) -> Iterator["Standings"]:
-    from robocourse.classroom.gradebook import Gradebook
-    from robocourse.classroom.standing import Standings
     from robocourse.cli.place import course_for_gradebook
+    from robocourse.staff.gradebook.gradebook import Gradebook
+    from robocourse.staff.gradebook.standing import Standings
 
     with closing(Gradebook(folder)) as book:
         yield Standings(book, course_for_gradebook(book.course_root))
@@ -63,8 +63,8 @@ def show(
 
 
 def _show_history(standings: "Standings", student: str, chapters: list[str]) -> None:
-    from robocourse.classroom.gradebook import EVERYONE
     from robocourse.report.terminal import table
+    from robocourse.staff.gradebook.gradebook import EVERYONE
 
     for name in chapters:
         standing = standings.of(student, name)
@@ -94,8 +94,8 @@ def set_score(
     sheet: Sheet = None,
 ) -> None:
     """Override a mark. With `everyone` as the student, give one item full credit."""
-    from robocourse.classroom.decisions import score_change, scores_from
-    from robocourse.classroom.gradebook import EVERYONE
+    from robocourse.staff.gradebook.decisions import score_change, scores_from
+    from robocourse.staff.gradebook.gradebook import EVERYONE
 
     with _opened(folder) as standings:
         if sheet and not student:
@@ -116,7 +116,7 @@ def extend(
     sheet: Sheet = None,
 ) -> None:
     """Move one student's deadline. Any penalty follows at once, with no regrade."""
-    from robocourse.classroom.decisions import due_change, dues_from
+    from robocourse.staff.gradebook.decisions import due_change, dues_from
 
     with _opened(folder) as standings:
         if sheet and not student:
@@ -127,9 +127,9 @@ def extend(
 
 
 def _apply(standings: "Standings", changes: list["Change"]) -> None:
-    from robocourse.classroom.gradebook import EVERYONE
-    from robocourse.classroom.pages import write_pages
-    from robocourse.classroom.standing import Standings
+    from robocourse.staff.gradebook.gradebook import EVERYONE
+    from robocourse.staff.gradebook.standing import Standings
+    from robocourse.staff.web.pages import write_pages
 
     with standings.book.writing():
         standings.book.add_changes(changes)
@@ -159,9 +159,9 @@ def export(
     out: Annotated[Path | None, Option(metavar="FILE", help="By default, a file in DIR.")] = None,
 ) -> None:
     """Write the file that the LMS imports, or a zip of the feedback pages."""
-    from robocourse.classroom import exports
-    from robocourse.classroom.pages import pack_feedback
     from robocourse.files import write
+    from robocourse.staff.interop import exports
+    from robocourse.staff.web.pages import pack_feedback
 
     with _opened(folder) as standings:
         system = system.lower()
@@ -183,10 +183,10 @@ def replay(
     folder: Folder, chapter: ChapterName, student: str, item: str, unconfined: Unconfined = False
 ) -> None:
     """Run one student's failing tests again, on the secret inputs that gave the mark."""
-    from robocourse.course.secret import known_secret
-    from robocourse.judge import pool
     from robocourse.report.progress import example_text
     from robocourse.sandbox.source import UnreadableError
+    from robocourse.staff.sandbox import pool
+    from robocourse.staff.secret import known_secret
 
     with _opened(folder) as standings:
         found = standings.chapters[standings.graded(chapter)]
@@ -212,10 +212,10 @@ def replay(
 @app.command()
 def similar(folder: Folder, chapter: ChapterName) -> None:
     """List pairs of files that are worth a look side by side. No mark changes."""
-    from robocourse.classroom.similarity import similar_pairs
     from robocourse.files import write
-    from robocourse.report.html import render
     from robocourse.report.terminal import table
+    from robocourse.staff.gradebook.similarity import similar_pairs
+    from robocourse.staff.web.html import render
 
     with _opened(folder) as standings:
         found = standings.chapters[standings.graded(chapter)]

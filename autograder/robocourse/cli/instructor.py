@@ -28,8 +28,8 @@ class Platform(StrEnum):
 
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
     """Make your own copy of the course, with a new secret."""
-    from robocourse.course.scaffold import init_course
-    from robocourse.course.secret import FILE_NAME
+    from robocourse.staff.authoring.scaffold import init_course
+    from robocourse.staff.secret import FILE_NAME
 
     init_course(folder)
     print(f"Set your title, time zone and dates in {folder / 'course.toml'}.")
@@ -53,10 +53,10 @@ def release(
 ) -> None:
     """Write what students get, checked for leaks."""
     from robocourse.cli.place import staff_course
-    from robocourse.course import bundle
-    from robocourse.course.release import release as add_to_repository
     from robocourse.files import write
     from robocourse.report.terminal import working
+    from robocourse.staff.authoring import bundle
+    from robocourse.staff.authoring.release import release as add_to_repository
 
     course, now = staff_course(), datetime.now(UTC)
     names = [*map(course.full_name, chapters or [])]
@@ -80,7 +80,7 @@ def release(
             data = bundle.zipped({f"{chapter.name}/{name}": each for name, each in files.items()})
             write(target := out / f"{chapter.name}.zip", data)
         else:
-            from robocourse.interop.colab import colab_notebook
+            from robocourse.staff.interop.colab import colab_notebook
 
             target, text = out / f"{chapter.name}.ipynb", colab_notebook(chapter, files)
             if target.exists() and target.read_bytes() != text.encode():
@@ -94,8 +94,8 @@ def _require_all_deadlines_past(
 ) -> None:
     from contextlib import closing
 
-    from robocourse.classroom.gradebook import Gradebook
-    from robocourse.classroom.standing import Standings
+    from robocourse.staff.gradebook.gradebook import Gradebook
+    from robocourse.staff.gradebook.standing import Standings
 
     late = course.late
     with closing(Gradebook(folder)) as book:
@@ -113,9 +113,9 @@ def _require_all_deadlines_past(
 def export(platform: Platform, chapter: ChapterName, out: Out) -> None:
     """Write a chapter for nbgrader, otter-grader or Gradescope."""
     from robocourse.cli.place import staff_course
-    from robocourse.course.release import require_private
     from robocourse.files import write
-    from robocourse.interop import gradescope, nbgrader, otter
+    from robocourse.staff.authoring.release import require_private
+    from robocourse.staff.interop import gradescope, nbgrader, otter
 
     require_private(out)
     course = staff_course()

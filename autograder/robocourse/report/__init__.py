@@ -1,1 +1,1 @@
-"""Shows results: in a terminal, and as HTML pages."""
+"""Shows results in a terminal."""

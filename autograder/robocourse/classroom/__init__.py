@@ -1,1 +1,0 @@
-"""A class: downloads, the roster, the gradebook, late policy and exports."""

@@ -1,1 +1,0 @@
-"""The same chapters on Colab, nbgrader, otter-grader and Gradescope."""

@@ -1,0 +1,1 @@
+"""What only a course's staff use. No release holds this folder."""

@@ -1,0 +1,165 @@
+"""The files that make up a student's copy of the course, and a grader's."""
+
+import io
+import json
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+import robokit
+
+from robocourse.course.chapter import Chapter, short_name
+from robocourse.course.config import FORMAT, PACKAGE, Course
+from robocourse.errors import InputError
+from robocourse.staff.authoring.generated import generated_text
+from robocourse.staff.authoring.leaks import Secrets, files_under
+from robocourse.staff.secret import FILE_NAME, course_secret
+
+Files = dict[str, bytes]  # by path, with forward slashes
+STUDENT_PAGES = ("LICENSE", "constraints.txt", "docs/student.md", "docs/glossary.md")
+FOR_INSTRUCTORS = (PACKAGE / "stock", PACKAGE / "staff" / "authoring" / "template")
+PYTEST_OPTIONS = 'addopts = "--import-mode=importlib -p robocourse.judge.plugin"'
+IGNORED = """.venv/ __pycache__/ .pytest_cache/ .ipynb_checkpoints/ /hand-in/ *.backup /*.png
+    /.release/*/merged""".split()
+
+
+def student_files(course: Course, chapters: list[Chapter]) -> Files:
+    """No solutions, no tests of the tool, and no other chapter."""
+    files = _tree(PACKAGE, "autograder/robocourse") | _tree(
+        Path(robokit.__path__[0]), "shared/robokit"
+    )
+    for chapter in chapters:
+        chapter.require_solutions()
+        folder = f"assignments/{chapter.name}"
+        files |= _tree(chapter.folder, folder)
+        # Made afresh: the checked-in copies may hold an author's experiments, or be out of date.
+        for path, text in generated_text(chapter).items():
+            files[f"{folder}/{path.name}"] = text.encode()
+    for name in STUDENT_PAGES:
+        if (course.root / name).is_file():
+            files[name] = (course.root / name).read_bytes()
+    made = {
+        "README.md": _readme(course, chapters),
+        "course.toml": course_toml(course, chapters),
+        "pyproject.toml": _pyproject(),
+        ".gitignore": "\n".join(IGNORED) + "\n",
+        ".gitattributes": "* text=auto eol=lf\n",
+    }
+    return files | {name: text.encode() for name, text in made.items()}
+
+
+def private_files(course: Course, chapter: Chapter) -> Files:
+    """What turns a student's copy into a grader's."""
+    secret = {FILE_NAME: course_secret(course.root).encode()}
+    return _tree(chapter.solutions, f"solutions/{chapter.name}") | secret
+
+
+def secrets_of(course: Course) -> Secrets:
+    """Every chapter's, whether it is released, still to come or not in use."""
+    names = sorted(path.parent.name for path in course.root.glob("solutions/*/mistakes.toml"))
+    chapters = [Chapter.load(course.root, name) for name in names]
+    return Secrets(chapters, course_secret(course.root))
+
+
+def refuse_leaks(leaks: list[str]) -> None:
+    if leaks:
+        raise InputError("\n  ".join(["Nothing was written, as it would leak:", *leaks]))
+
+
+def checked_student_files(course: Course, chapter: Chapter, secrets: Secrets) -> Files:
+    files = student_files(course, [chapter])
+    refuse_leaks([leak for name, data in files.items() for leak in secrets.leaks_in(name, data)])
+    return files
+
+
+def zipped(files: Files, executable: tuple[str, ...] = ()) -> bytes:
+    """The same files always give the same bytes."""
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, data in sorted(files.items()):
+            info = zipfile.ZipInfo(name)
+            info.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()
+
+
+def requirements(extra: str | None = None) -> list[str]:
+    """What the installed robocourse asks for, or what one of its extras does."""
+    found = []
+    for line in metadata.requires("robocourse") or []:
+        package, _, wanted_by = line.partition("; extra == ")
+        if wanted_by.strip("'\"") == (extra or ""):
+            found.append(package)
+    return found
+
+
+def course_toml(course: Course, chapters: list[Chapter]) -> str:
+    """Leaves out the late policy, which names the students who have accommodations."""
+    title = json.dumps(course.title, ensure_ascii=False)
+    lines = [f"format = {FORMAT}", f"title = {title}", f'timezone = "{course.zone.key}"']
+    for entry in (course.entries[chapter.name] for chapter in chapters):
+        lines += ["", "[[chapter]]", f'name = "{entry.name}"']
+        lines += [f"due = {entry.due.isoformat()}"] if entry.due else []
+        lines += [f"leave_out = {json.dumps(entry.leave_out)}"] if entry.leave_out else []
+        lines += [f"points.{name} = {points:g}" for name, points in entry.points.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _tree(folder: Path, prefix: str) -> Files:
+    files = {}
+    for path in files_under(folder):
+        if not any(path.is_relative_to(each) for each in FOR_INSTRUCTORS):
+            data = path.read_bytes()
+            text = path.suffix in (".py", ".md", ".toml", ".json", ".html", ".sh", ".txt")
+            name = f"{prefix}/{path.relative_to(folder).as_posix()}"
+            files[name] = data.replace(b"\r\n", b"\n") if text else data
+    return files
+
+
+def _pyproject() -> str:
+    extras = (f"{e} = {json.dumps(requirements(e))}" for e in ("lab", "torch", "mujoco", "rlds"))
+    return "\n".join(
+        [
+            '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n',
+            '[project]\nname = "robocourse"\nrequires-python = ">=3.11"',
+            f'version = "{metadata.version("robocourse")}"',
+            f"dependencies = {json.dumps(requirements(), indent=4)}\n",
+            "[project.optional-dependencies]",
+            *extras,
+            '\n[project.scripts]\nrobocourse = "robocourse.cli:main"\n',
+            "[tool.hatch.build.targets.wheel]",
+            'packages = ["autograder/robocourse", "shared/robokit"]',
+            "dev-mode-exact = true  # or a folder with an accent would need a UTF-8 locale",
+            '\n[tool.pyright]\nextraPaths = ["autograder", "shared"]',
+            f"\n[tool.pytest.ini_options]\n{PYTEST_OPTIONS}\n",
+        ]
+    )
+
+
+def _readme(course: Course, chapters: list[Chapter]) -> str:
+    def row(chapter: Chapter) -> str:
+        due = course.entries[chapter.name].due
+        when = f"{due.astimezone(course.zone):%a %d %b %Y, %H:%M %Z}" if due else ""
+        return (
+            f"| [{chapter.name}](assignments/{chapter.name}/README.md) | {chapter.title} | {when} |"
+        )
+
+    rows, first = "\n".join(map(row, chapters)), short_name(chapters[0].name)
+    return f"""# {course.title}
+
+You need Python 3.11 or newer. In this folder:
+
+```sh
+python3 -m venv .venv            # on Windows: py -m venv .venv
+source .venv/bin/activate        # on Windows: .venv\\Scripts\\activate
+pip install -e ".[lab]"
+robocourse check {first}
+```
+
+Then read the chapter's handout. The [student guide](docs/student.md) has the other commands, and
+there is a [glossary](docs/glossary.md).
+
+| Handout | Topic | Due |
+|---|---|---|
+{rows}
+"""

@@ -1,0 +1,16 @@
+"""A chapter's text files that are made from its reference and outline."""
+
+from pathlib import Path
+
+from robocourse.course.chapter import Chapter
+from robocourse.staff.authoring.handout import handout_source
+from robocourse.staff.authoring.notebooks import lab_source
+from robocourse.staff.authoring.stubs import stub_source
+
+
+def generated_text(chapter: Chapter) -> dict[Path, str]:
+    return {
+        chapter.stub: stub_source(chapter),
+        chapter.folder / "lab.ipynb": lab_source(chapter),
+        chapter.folder / "README.md": handout_source(chapter),
+    }

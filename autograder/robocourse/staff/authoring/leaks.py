@@ -1,0 +1,119 @@
+"""Looks for a solution's, hidden test's or mistake's code in what students will get."""
+
+import ast
+import contextlib
+import io
+import json
+import re
+import subprocess
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from robocourse.course.chapter import Chapter
+from robocourse.files import read_text
+from robocourse.staff.authoring import answers
+from robocourse.staff.authoring.stubs import BEGIN, END, definitions, solution_regions, stub_source
+
+# Shorter code, such as `return x.mean()`, turns up by chance. Spaces are not counted.
+SHORTEST_ANSWER, SHORTEST_LINE = 24, 48
+NOT_RELEASED = {"__pycache__", ".git", ".venv", ".ipynb_checkpoints", ".pytest_cache", "hand-in"}
+
+
+def squeeze(code: str) -> str:
+    return re.sub(r"\s+", "", code)
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name not in NOT_RELEASED:
+            yield from files_under(path) if path.is_dir() else [path]
+
+
+class Secrets:
+    """The pieces of text that must not be released, each with where it comes from."""
+
+    def __init__(self, chapters: list[Chapter], secret: str = "") -> None:
+        self._pieces = {squeeze(secret): "the course secret"} if len(secret) >= 16 else {}
+        for chapter in chapters:
+            public = squeeze(stub_source(chapter))
+            for piece, origin in _private_code(chapter):
+                if piece not in public:
+                    self._pieces.setdefault(piece, f"{chapter.name}'s {origin}")
+
+    def leaks_in(self, name: str, data: bytes) -> Iterator[str]:
+        if name.endswith((".pyc", ".pyo")):
+            yield f"{name} is compiled code, which could hold a solution. Delete it."
+            return
+        if name.endswith(".zip") and zipfile.is_zipfile(io.BytesIO(data)):
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            for inner in archive.namelist():
+                yield from self.leaks_in(f"{name}/{inner}", archive.read(inner))
+            return
+        if name.endswith(".png"):
+            return
+        text = data.decode(errors="replace")
+        if name.endswith((".ipynb", ".json")):
+            with contextlib.suppress(ValueError):
+                text = "".join(_strings(json.loads(text)))
+        # Both forms, since a comment hides code from one and splits it in the other.
+        forms = squeeze(text), squeeze(re.sub(r"#[^\n]*", "", text))
+        for piece, origin in self._pieces.items():
+            if piece in forms[0] or piece in forms[1]:
+                quoted = "" if origin == "the course secret" else f": {piece[:70]}"
+                yield f"{name} holds {origin}{quoted}"
+                return
+
+    def leaks_under(self, folder: Path) -> Iterator[str]:
+        for path in files_under(folder):
+            yield from self.leaks_in(path.relative_to(folder).as_posix(), path.read_bytes())
+
+    def leaks_in_history(self, repository: Path, allowed: set[str]) -> Iterator[str]:
+        """Every version of every file that any branch or tag can reach."""
+        git = ["git", "-C", str(repository)]
+        listed = subprocess.check_output([*git, "rev-list", "--all", "--objects"])
+        form = "--batch=%(objecttype) %(objectsize) %(rest)"
+        stream = subprocess.check_output([*git, "cat-file", form], input=listed)
+        start = 0
+        while start < len(stream):
+            header = stream[start : (end := stream.index(b"\n", start))].decode(errors="replace")
+            kind, size, name = header.split(" ", 2)
+            start = end + int(size) + 2
+            if kind == "blob" and name not in allowed:
+                for leak in self.leaks_in(name, stream[end + 1 : start - 1]):
+                    yield f"In the git history, {leak}"
+
+
+def _private_code(chapter: Chapter) -> Iterator[tuple[str, str]]:
+    source = read_text(chapter.reference)
+    lines = source.split("\n")
+    for region in solution_regions(source, chapter.reference):
+        code = lines[region.first + 1 : region.last]
+        yield from _pieces("\n".join(code), f"solution (line {region.first + 1})")
+    for mistake in answers.mistakes(chapter):
+        for part in mistake.code.split(BEGIN)[1:]:
+            yield from _pieces(part.partition(END)[0], f"mistake {mistake.name}", by_line=False)
+    for name in ("test_hidden.py", "alternatives.py", "findings.py"):
+        if (path := chapter.solutions / name).is_file():
+            text = read_text(path)
+            for node in definitions(ast.parse(text)).values():
+                if name == "findings.py" or "__" in node.name:
+                    first = node.body[bool(ast.get_docstring(node)) and len(node.body) > 1]
+                    code = text.split("\n")[first.lineno - 1 : node.end_lineno]
+                    yield from _pieces("\n".join(code), f"{name} ({node.name})", by_line=False)
+
+
+def _pieces(code: str, origin: str, by_line: bool = True) -> Iterator[tuple[str, str]]:
+    lines = [squeeze(re.sub(r"#.*", "", line)) for line in code.split("\n")]
+    if len(whole := "".join(lines)) >= SHORTEST_ANSWER:
+        yield whole, origin
+    yield from ((line, origin) for line in lines if by_line and len(line) >= SHORTEST_LINE)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings(each)

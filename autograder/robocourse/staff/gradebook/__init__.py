@@ -1,0 +1,1 @@
+"""The ledger of facts, and the one function from it to a student's standing."""

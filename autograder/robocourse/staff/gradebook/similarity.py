@@ -1,0 +1,109 @@
+"""Finds pairs of files that share unusual code, with copydetect's fingerprints."""
+
+import ast
+import importlib.util
+import io
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from robocourse.course.chapter import Chapter
+from robocourse.errors import InputError
+from robocourse.files import read_text
+from robocourse.report.terminal import counted
+from robocourse.sandbox.source import Block, UnreadableError, blocks_of
+from robocourse.sandbox.statements import statements_of
+from robocourse.staff.authoring import answers
+from robocourse.staff.authoring.stubs import Definition, line_span
+from robocourse.staff.gradebook.standing import Standings
+
+RUN = 25  # characters in a fingerprint, once names are shortened to one letter
+FEWEST_LINES = 5  # a shorter answer is alike by nature
+FEWEST_SHARED = 120  # about eight lines
+SMALLEST_SHARE = 0.6
+MOST_OWNERS = 8  # what more people wrote is the natural answer
+MOST_PAIRS = 100
+
+
+@dataclass
+class Pair:
+    students: tuple[str, str]
+    share: float  # of the unusual code in the file that has less of it
+    functions: tuple[dict[str, str], dict[str, str]]  # the source of those that hold it, by name
+
+
+def similar_pairs(standings: Standings, chapter: Chapter) -> list[Pair]:
+    if not importlib.util.find_spec("copydetect"):
+        raise InputError("This needs copydetect: pip install copydetect")
+    known = [read_text(chapter.stub), read_text(chapter.reference)]
+    known += [each.code for each in answers.alternatives(chapter) + answers.mistakes(chapter)]
+    expected = {mark for source in known for mark in _fingerprints([Block(None, source)])}
+
+    owners: dict[int, list[str]] = defaultdict(list)
+    digests, hand_ins = {}, set()
+    for student in counted("Comparing", standings.students(chapter.name)):
+        attempt = standings.book.attempt(chapter.name, student)
+        # A group's members share one file, and that is no news.
+        if attempt and attempt.digest and (attempt.file, attempt.digest) not in hand_ins:
+            if "/" in attempt.file or attempt.return_as:
+                hand_ins.add((attempt.file, attempt.digest))
+            digests[student] = attempt.digest
+            for mark in _fingerprints(_blocks(standings, attempt.digest)) - expected:
+                owners[mark].append(student)
+    unusual: dict[str, set[int]] = defaultdict(set)
+    shared = Counter[tuple[str, str]]()
+    for mark, students in owners.items():
+        if len(students) <= MOST_OWNERS:
+            shared.update(itertools.combinations(students, 2))
+            for student in students:
+                unusual[student].add(mark)
+    sizes = {student: len(marks) for student, marks in unusual.items()}
+
+    def holding_shared_code(student: str, other: str) -> dict[str, str]:
+        return {
+            node.name: "\n".join(block.text.split("\n")[line_span(node)])
+            for block, node, marks in _functions(_blocks(standings, digests[student]))
+            if marks & unusual[other]
+        }
+
+    alike = [
+        (a, b, share)
+        for (a, b), count in shared.most_common()
+        if count >= FEWEST_SHARED and (share := count / min(sizes[a], sizes[b])) >= SMALLEST_SHARE
+    ]
+    return [
+        Pair((a, b), share, (holding_shared_code(a, b), holding_shared_code(b, a)))
+        for a, b, share in alike[:MOST_PAIRS]
+    ]
+
+
+def _blocks(standings: Standings, digest: str) -> list[Block]:
+    try:
+        return blocks_of(standings.book.blob(digest))
+    except UnreadableError:
+        return []
+
+
+def _fingerprints(blocks: list[Block]) -> set[int]:
+    return {mark for _, _, marks in _functions(blocks) for mark in marks}
+
+
+def _functions(blocks: list[Block]) -> Iterator[tuple[Block, Definition, set[int]]]:
+    """Each definition, with its block and its fingerprints. Docstrings do not count."""
+    from copydetect import CodeFingerprint
+
+    for block in blocks:
+        for node in (each.node for each in statements_of(block)):
+            if not isinstance(node, Definition):
+                continue
+            for inner in ast.walk(node):
+                if isinstance(inner, Definition) and ast.get_docstring(inner):
+                    inner.body = inner.body[1:]
+            try:
+                code = "\n".join(map(ast.unparse, node.body))
+            except RecursionError:
+                continue
+            if code.count("\n") + 1 >= FEWEST_LINES:
+                marks = CodeFingerprint("code.py", RUN, 1, fp=io.StringIO(code)).hashes
+                yield block, node, set(map(int, marks))

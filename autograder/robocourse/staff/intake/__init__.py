@@ -1,0 +1,1 @@
+"""Reads what a TA brings: downloads, rosters and sheets."""

@@ -1,0 +1,1 @@
+"""Files for other systems: each LMS, Colab, nbgrader, otter-grader and Gradescope."""

@@ -1,0 +1,18 @@
+"""One notebook that carries its chapter and the tool inside it, so it needs no other download."""
+
+import base64
+
+from robocourse.course.chapter import Chapter
+from robocourse.staff.authoring import bundle
+from robocourse.staff.authoring.notebooks import cell, experiment_cells, notebook_source
+from robocourse.staff.interop import notebook
+
+
+def colab_notebook(chapter: Chapter, files: bundle.Files) -> str:
+    """`files` is a student's copy of the chapter."""
+    packed = base64.b64encode(notebook.support_zip(files)).decode()
+    cells = notebook.opening_cells(chapter, f'io.BytesIO(base64.b64decode("{packed}"))', None)
+    for piece in notebook.pieces_of(chapter):
+        cells += notebook.heading_cells(chapter, piece)
+        cells += [cell("code", piece.stub), *notebook.check_cells(chapter, piece)]
+    return notebook_source([*cells, *experiment_cells(chapter), cell("code", "lab.check()")])

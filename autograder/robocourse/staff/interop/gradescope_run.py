@@ -1,0 +1,86 @@
+"""What `run_autograder` runs on Gradescope: one submission in, `results.json` out."""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from robocourse.course.chapter import Chapter
+from robocourse.course.config import Course
+from robocourse.errors import InputError, printable
+from robocourse.files import read_text, write
+from robocourse.judge.check import Checker
+from robocourse.judge.grade import Grader
+from robocourse.judge.results import Mark
+from robocourse.report.progress import mark_text
+from robocourse.staff.intake.archive import RefusedError, entries_of
+from robocourse.staff.intake.choosing import Chooser
+from robocourse.staff.intake.roster import id_flags
+from robocourse.staff.sandbox import machine
+from robocourse.staff.secret import course_secret
+
+Json = dict[str, Any]
+UNFINISHED = "The autograder did not finish. This is not your mark: tell your course's staff."
+
+
+def main(root: Path, platform: Path) -> None:
+    def report(results: Json) -> None:
+        plain = {
+            "output_format": "text",
+            "test_output_format": "text",
+            "stdout_visibility": "hidden",
+        }
+        write(platform / "results" / "results.json", json.dumps(results | plain))
+
+    report({"score": 0, "output": UNFINISHED})
+    [chapter] = Course.load(root).chapters()
+    try:
+        report(_results(chapter, platform))
+    except RefusedError as error:
+        report({"score": 0, "output": printable(f"Not graded: {error}. Hand in the file alone.")})
+    except InputError as error:
+        report({"score": 0, "output": f"{UNFINISHED}\n{error}"})
+
+
+def _results(chapter: Chapter, platform: Path) -> Json:
+    choice = Chooser(chapter).choose(entries_of(platform / "submission"))
+    if choice is None:
+        return {"score": 0, "output": f"No file was found. Hand in {chapter.stub.name}."}
+    private = [platform / name for name in ("source", "submission", "results")]
+    with closing(machine.confined(chapter, private)) as launcher:
+        secret = course_secret(chapter.root)
+        with closing(Grader(chapter, launcher, secret, pictures=False)) as grader:
+            machine.prove(launcher, chapter, private)
+            checked = Checker(chapter, launcher).check(choice.data)
+            graded = grader.grade("", choice.data)
+    tests = [
+        _test(f"Check: {name}", mark, "visible")
+        for name, mark in checked.items.items()
+        if mark.kind == "exercise" or mark.status == "missing"
+    ]
+    tests += [
+        _test(name, mark, "after_due_date") | {"score": mark.score, "max_score": mark.max_score}
+        for name, mark in graded.items.items()
+        if mark.kind != "written"
+    ]
+    if flags := graded.flags + id_flags(graded.claimed_id, _submitter_ids(platform)):
+        staff = {"name": "For staff", "output": printable("\n".join(flags)), "visibility": "hidden"}
+        tests.append(staff | {"status": "failed"})
+    lines = [f"Graded {choice.path}. Marks appear after the due date.", choice.flag, *graded.notes]
+    return {"output": printable("\n".join(filter(None, lines))), "tests": tests}
+
+
+def _test(name: str, mark: Mark, visibility: str) -> Json:
+    status = "passed" if mark.status == "passed" else "failed"
+    return {"name": name, "status": status, "output": mark_text(mark), "visibility": visibility}
+
+
+def _submitter_ids(platform: Path) -> list[str]:
+    path = platform / "submission_metadata.json"
+    users = json.loads(read_text(path)).get("users", []) if path.is_file() else []
+    return [str(user.get(key) or "") for user in users for key in ("email", "sid")]
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

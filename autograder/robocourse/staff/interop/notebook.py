@@ -1,0 +1,106 @@
+"""Lays a whole chapter out as one notebook. Colab, nbgrader and otter each dress it their way."""
+
+import ast
+import base64
+import re
+from dataclasses import dataclass
+
+from robocourse.course.chapter import Chapter, Item
+from robocourse.files import read_text
+from robocourse.sandbox.source import SET_UP_MARK
+from robocourse.staff.authoring import bundle
+from robocourse.staff.authoring.handout import handout_source
+from robocourse.staff.authoring.notebooks import Cell, cell
+from robocourse.staff.authoring.stubs import assigned_name, line_span, stub_source
+
+HOW_TO = """## Working in this notebook
+
+Here the notebook takes the place of `{name}.py`, and `lab.check()` that of `robocourse check`. Run
+the set-up cell first. Fill in a cell, run it, then run the check below it. For a hint, run
+`lab.hint("NAME")`. Hand in the notebook itself."""
+SET_UP = """{mark}
+import base64, importlib.util, io, pathlib, subprocess, sys, tempfile, zipfile
+
+# Only what is missing is installed, so the platform's own torch and NumPy stay as they are.
+if missing := [name for name in {needed} if not importlib.util.find_spec(name)]:
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *missing], check=True)
+course_folder = pathlib.Path(tempfile.mkdtemp(prefix="robocourse-"))
+zipfile.ZipFile({source}).extractall(course_folder)
+sys.path[:0] = [str(course_folder / "autograder"), str(course_folder / "shared")]
+from robocourse.staff.interop.kernel import Notebook
+
+lab = Notebook(course_folder, {private!r})"""
+NEEDED = ["anywidget", "gymnasium", "matplotlib", "msgspec", "rich", "scipy", "tzdata"]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of the chapter's file that becomes one cell."""
+
+    name: str | None  # the exercise or constant in it, if any
+    stub: str
+    reference: str
+
+
+def pieces_of(chapter: Chapter) -> list[Piece]:
+    stubs = split(stub_source(chapter), chapter)
+    references = dict(split(read_text(chapter.reference), chapter))
+    return [Piece(name, text, references[name] if name else text) for name, text in stubs]
+
+
+def split(source: str, chapter: Chapter) -> list[tuple[str | None, str]]:
+    tasks = {*chapter.constants, *(each.name for each in chapter.exercises)}
+    lines, start = source.split("\n"), 0
+    found: list[tuple[str | None, str]] = []
+    for node in ast.parse(source).body:
+        end = line_span(node).stop
+        while end < len(lines) and lines[end].startswith(" "):  # a closing marker
+            end += 1
+        name = getattr(node, "name", None) or assigned_name(node)
+        text, start = "\n".join(lines[start:end]), end
+        if name not in tasks and found and found[-1][0] is None:
+            found[-1] = None, f"{found[-1][1]}\n{text}"
+        else:
+            found.append((name if name in tasks else None, text))
+    return [(name, text.strip("\n")) for name, text in found]
+
+
+def support_zip(files: bundle.Files) -> bytes:
+    """A student's copy, without the pictures that the notebook shows itself."""
+    return bundle.zipped({name: data for name, data in files.items() if "/images/" not in name})
+
+
+def opening_cells(chapter: Chapter, source: str, private: str | None) -> list[Cell]:
+    """`source` is Python for the zip of the student's files. `private` is where a grader's is."""
+
+    def inline(link: re.Match[str]) -> str:
+        png = (chapter.folder / link[1]).read_bytes()
+        return f"(data:image/png;base64,{base64.b64encode(png).decode()})"
+
+    handout = re.sub(r"\((images/\w+\.png)\)", inline, handout_source(chapter))
+    set_up = SET_UP.format(mark=SET_UP_MARK, needed=NEEDED, source=source, private=private)
+    return [
+        cell("markdown", handout),
+        cell("markdown", HOW_TO.format(name=chapter.name)),
+        cell("code", set_up, cellView="form", jupyter={"source_hidden": True}),
+    ]
+
+
+def item_of(chapter: Chapter, piece: Piece) -> Item | None:
+    return next((item for item in chapter.items if item.name == piece.name), None)
+
+
+def heading_cells(chapter: Chapter, piece: Piece) -> list[Cell]:
+    if not (item := item_of(chapter, piece)):
+        return []
+    worth = f"{item.points:g} points" if item.points else "optional"
+    return [cell("markdown", f"### `{item.name}`: {item.title} ({worth})")]
+
+
+def check_cells(chapter: Chapter, piece: Piece) -> list[Cell]:
+    item = item_of(chapter, piece)
+    return [cell("code", f'lab.check("{item.name}")')] if item and item.kind == "exercise" else []
+
+
+def autograded(chapter: Chapter) -> list[Item]:
+    return [item for item in chapter.items if item.points and item.kind != "written"]

@@ -1,0 +1,1 @@
+"""Runs submissions confined, on one machine or on a cluster."""

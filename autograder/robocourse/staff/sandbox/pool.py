@@ -1,0 +1,168 @@
+"""Grades many files at once. Each worker process sets up one grader and keeps it."""
+
+import atexit
+import hashlib
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from multiprocessing.queues import SimpleQueue
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+from robokit.chapters import ChapterCodeError
+
+from robocourse.course.chapter import Chapter
+from robocourse.course.config import PACKAGE, Course
+from robocourse.errors import InputError
+from robocourse.judge.results import GRADER_FAILED, Mark, Result
+from robocourse.sandbox.launch import Launcher, Unconfined, exit_with_parent
+
+if TYPE_CHECKING:
+    from robocourse.judge.grade import Grader
+
+Tag = TypeVar("Tag")
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs, wherever it runs."""
+
+    root: Path
+    chapter: str
+    secret: str
+    tests: str  # from `tests_version`
+    functions_only: bool = False
+    unconfined: bool = False
+    private: tuple[Path, ...] = ()  # files and folders that no submission may read
+
+
+def tests_version(chapter: Chapter, secret: str) -> str:
+    """Changes whenever a mark could: with the tests, points, secret, judge or shared library."""
+    import robokit
+
+    digest = hashlib.sha256(repr([secret, [(i.name, i.points) for i in chapter.items]]).encode())
+    code = [PACKAGE / "judge", PACKAGE / "sandbox", Path(robokit.__path__[0])]
+    for folder in (chapter.folder, chapter.solutions, *code):
+        for path in sorted(folder.rglob("*"), key=Path.as_posix):
+            if path.suffix in (".py", ".toml", ".json") and ".ipynb_checkpoints" not in path.parts:
+                digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+@contextmanager
+def grader_for(job: Job) -> Iterator["Grader"]:
+    from robocourse.staff.sandbox import machine
+
+    chapter = Course.load(job.root).chapter(job.chapter)
+    if tests_version(chapter, job.secret) != job.tests:
+        raise InputError(f"A worker sees another version of {job.root} or of robocourse.")
+    launcher: Launcher
+    if job.unconfined:
+        launcher = Unconfined(reuse=False).prepare(chapter.folder)
+    else:
+        launcher = machine.confined(chapter, job.private, trains=not job.functions_only)
+    with closing(launcher):
+        from robocourse.judge.grade import Grader
+
+        with closing(Grader(chapter, launcher, job.secret, job.functions_only)) as grader:
+            if not job.unconfined:
+                machine.prove(launcher, chapter, job.private)
+            yield grader
+
+
+class Worker:
+    """This process's grader. A cluster may call it from several threads."""
+
+    def __init__(self) -> None:
+        self._lock, self._open = threading.Lock(), ExitStack()
+        self._job: Job | None = None
+        atexit.register(self.close)
+
+    def grade(self, job: Job, data: bytes) -> bytes:
+        with self._lock:
+            if job != self._job:
+                self.close()
+                self._grader = self._open.enter_context(grader_for(job))
+                self._job = job
+            try:
+                result = self._grader.grade("", data)
+            except (InputError, ChapterCodeError):
+                raise
+            except Exception as error:  # one file must not stop the class, or get a false 0
+                marks = {each.name: Mark.of(each, "pending") for each in self._grader.items}
+                flag = f"{GRADER_FAILED} on this file: {error!r:.300}. Grade it again."
+                result = Result("", job.chapter, marks, flags=[flag], complete=False)
+                self.close()
+            return msgspec.msgpack.encode(result)
+
+    def close(self) -> None:
+        self._job = None
+        self._open.close()
+
+
+_WORKER = Worker()
+
+
+def _grade(job: Job, data: bytes) -> bytes:
+    return _WORKER.grade(job, data)
+
+
+def _start_worker(free_cores: "SimpleQueue[int] | None") -> None:
+    if free_cores:
+        os.sched_setaffinity(0, {free_cores.get()})
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    exit_with_parent()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[Executor | None]:
+    """None stands for this very process, which spares one worker's start."""
+    if count <= 1:
+        with closing(_WORKER):
+            yield None
+        return
+    context, free_cores = multiprocessing.get_context("spawn"), None
+    # A judge and its child take turns, which is quickest when they keep to one core.
+    if count == cores() and hasattr(os, "sched_setaffinity"):
+        free_cores = context.SimpleQueue()
+        for core in os.sched_getaffinity(0):
+            free_cores.put(core)
+    pool = ProcessPoolExecutor(count, context, _start_worker, (free_cores,))
+    try:
+        yield pool
+    except BrokenProcessPool:
+        raise InputError("A worker was killed. Run the same command again to go on.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def grade_all(
+    job: Job, files: Iterable[tuple[Tag, bytes]], workers: Executor | None, window: int
+) -> Iterator[tuple[Tag, Result]]:
+    """Results as they finish. Only `window` files are held at a time, so memory stays flat."""
+    decode = msgspec.msgpack.Decoder(Result).decode
+    running: dict[Future[bytes], Tag] = {}
+
+    def drain(down_to: int) -> Iterator[tuple[Tag, Result]]:
+        while len(running) > down_to:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), decode(future.result())
+
+    for tag, data in files:
+        if workers is None:
+            yield tag, decode(_grade(job, data))
+        else:
+            running[workers.submit(_grade, job, data)] = tag
+            yield from drain(window - 1)
+    yield from drain(0)

@@ -1,0 +1,1 @@
+"""The feedback pages and the class report."""
