@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import signal
 import socket
 import subprocess
 import sys
@@ -25,6 +26,17 @@ class NoSandboxError(InputError):
             f"Submissions cannot be confined here: {self.args[0]}. Grade on Linux 5.13 or newer "
             "with libseccomp2 (on Windows use WSL 2, on a Mac a Linux container), or pass "
             "--unconfined to run students' code with all your own rights."
+        )
+
+
+class StartError(NoSandboxError):
+    """The warm parent ended before it was ready, and not because the kernel refused it."""
+
+    def __str__(self) -> str:
+        return (
+            "The Python process that runs submissions stopped while it loaded its libraries. "
+            f"Repair the installation of {sys.executable}, or the file that is named here:\n"
+            f"{self.args[0]}"
         )
 
 
@@ -81,9 +93,13 @@ class Confined:
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
             "MPLBACKEND": "Agg",
+            # conda's torch uses LLVM's OpenMP. Without this, that library starts again in each
+            # child, tries to bind it to a core, and aborts when the sandbox refuses.
+            "KMP_INIT_AT_FORK": "FALSE",
             "USER": "student",
             "PATH": os.defpath,
         }
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (`close` closes it)
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "robocourse.staff.sandbox.warm", json.dumps(plan)],
@@ -92,18 +108,31 @@ class Confined:
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stderr=self._log,
                 start_new_session=True,
             )
         self._ready = False
 
     def start(self) -> Child:
         if not self._ready:
-            if (answer := self._control.recv(4096)) != b"ready":
-                raise NoSandboxError(answer.decode() or "the sandbox's process did not start")
+            answer = self._control.recv(4096)
+            if not answer:
+                raise StartError(self._why_it_ended())
+            if answer != b"ready":
+                raise NoSandboxError(answer.decode())
             self._ready = True
             self.wipe_scratch()
         return ConfinedChild(self)
+
+    def _why_it_ended(self) -> str:
+        status = self._process.wait()
+        self._log.seek(0)
+        log = self._log.read().decode(errors="replace").rstrip()
+        if status < 0:
+            return f"It was ended by signal {-status} ({signal.strsignal(-status)}).\n{log}".strip()
+        # The end of a traceback has the error, and the line that raised it.
+        _, start, rest = log.rpartition('  File "')
+        return start + rest or f"It exited with status {status}."
 
     def release(self, child: Child) -> None:
         child.stop()
@@ -123,6 +152,7 @@ class Confined:
         if not self._ready:
             self._process.kill()
         self._process.wait()
+        self._log.close()
         if self.scratch.exists():
             self.wipe_scratch()
             self.scratch.rmdir()

@@ -39,7 +39,7 @@ def main() -> None:
     plan = json.loads(sys.argv[1])
     control = socket.socket(fileno=plan["control"])
     folder, scratch = Path(plan["folder"]), Path(plan["scratch"])
-    warm_up(folder, plan["trains"])
+    warm_up(folder, plan["trains"])  # if this raises, the judge reads the error from stderr
     try:
         from robocourse.staff.sandbox import confine
 
@@ -52,6 +52,7 @@ def main() -> None:
         return
     tripwires = Tripwires([*map(str, readable)], plan["protected"], str(scratch))
     gc.freeze()  # a collection in a child would copy every page that it looked at
+    os.dup2(1, 2)  # stdout is the null device, so no child inherits the judge's log
     control.send(b"ready")
 
     children: set[int] = set()
