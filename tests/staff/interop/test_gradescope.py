@@ -1,6 +1,6 @@
 """The autograder zip's own scripts, as root, on the platform's folder layout.
 
-`setup.sh` installs Debian packages, so these run only in CI or when asked for by name.
+`setup.sh` installs Debian packages and downloads a Python, so these run only as root with CI=true.
 """
 
 import json
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,10 @@ pytestmark = [
 ]
 
 
+def system_python():
+    return Path("/usr/bin/python3").resolve(), shutil.which("python3")
+
+
 @pytest.fixture(scope="module")
 def platform(request, tmp_path_factory):
     name = getattr(request, "param", "3")
@@ -35,6 +40,7 @@ def platform(request, tmp_path_factory):
         root, home = Path(folder, "autograder"), Path(folder, "robocourse")
         zipfile.ZipFile(next(course.glob("export/*.zip"))).extractall(root / "source")
         places = {"AUTOGRADER_ROOT": str(root), "ROBOCOURSE_HOME": str(home)}
+        before = system_python()
         done = subprocess.run(
             ["bash", root / "source/setup.sh"],
             env=os.environ | places,
@@ -42,6 +48,8 @@ def platform(request, tmp_path_factory):
             text=True,
         )
         assert done.returncode == 0, done.stderr
+        assert "The self-check passed" in done.stdout
+        assert system_python() == before
 
         def run(files, landlock=True):
             shutil.rmtree(root / "submission", ignore_errors=True)
@@ -107,6 +115,61 @@ def test_no_door_opens_for_any_user_or_install(platform, user, source):
 
     with tempfile.TemporaryDirectory() as folder:
         assert len(try_every_door(Path(folder), command)) > 20
+
+
+@contextmanager
+def replaced(path, text):
+    original = path.read_bytes() if path.exists() else None
+    path.write_text(text, "utf-8")
+    try:
+        yield
+    finally:
+        if original is None:
+            path.unlink()
+        else:
+            path.write_bytes(original)
+
+
+def failed_self_check(root, home):
+    """What the last line of `setup.sh` prints, which must fail."""
+    last_line = (root / "source/setup.sh").read_text("utf-8").splitlines()[-1]
+    places = {"platform": str(root), "home": str(home), "ROBOCOURSE_HOME": str(home)}
+    done = subprocess.run(
+        ["bash", "-c", last_line], env=os.environ | places, capture_output=True, text=True
+    )
+    assert done.returncode == 1 and "The self-check failed" in done.stderr
+    return done.stderr
+
+
+def test_a_pre_release_python_fails_the_build(platform):
+    _, root, home = platform
+    [packages] = home.glob("venv/lib/*/site-packages")
+    pretend = "import sys; sys.version_info = (3, 11, 0, 'candidate', 1)"
+    with replaced(packages / "pretend.pth", pretend):
+        assert "is a pre-release" in failed_self_check(root, home)
+
+
+def test_a_library_that_cannot_be_imported_fails_the_build(platform):
+    _, root, home = platform
+    [library] = home.glob("venv/lib/*/site-packages/scipy/__init__.py")
+    with replaced(library, "raise OSError('libblas is missing')"):
+        assert "cannot import scipy: OSError: libblas is missing" in failed_self_check(root, home)
+
+
+def test_a_reference_that_loses_marks_fails_the_build(platform):
+    _, root, home = platform
+    reference = home / "course/solutions/ch03_bellman" / FILE
+    source = reference.read_text("utf-8")
+    assert "= -3.16" in source
+    with replaced(reference, source.replace("= -3.16", "= 99")):
+        assert "START_VALUE got 0 of" in failed_self_check(root, home)
+
+
+def test_a_sandbox_that_does_not_start_fails_the_build(platform):
+    _, root, home = platform
+    [library] = home.glob("venv/lib/*/site-packages/pyseccomp.py")
+    with replaced(library, "raise ImportError('pyseccomp is damaged')"):
+        assert "ImportError: pyseccomp is damaged" in failed_self_check(root, home)
 
 
 @pytest.mark.full
