@@ -5,7 +5,7 @@ import re
 import pytest
 from robocourse.course.config import Course
 from support import ROOT, robocourse
-from support.files import edit
+from support.files import edit, write_tree
 
 NAME = "ch14_stopping"
 
@@ -54,6 +54,15 @@ def test_each_fault_is_found(fresh):
         "has no docstring",
     ]:
         assert fault in output
+
+
+def test_a_stray_file_is_listed_and_fails_only_once_it_is_released(fresh):
+    answer = (fresh / "solutions" / NAME / f"{NAME}.py").read_text("utf-8")
+    public = write_tree(fresh / "assignments" / NAME, {"draft.py": answer, "old.pyc": ""})
+    output = robocourse("validate", 14, cwd=fresh).stdout
+    assert f"{NAME}: valid" in output and "\n    draft.py\n    old.pyc" in output
+    edit(public / "README.md", "Teach", "[A draft](draft.py). Teach")
+    assert "draft.py holds" in robocourse("validate", 14, cwd=fresh, status=1).stdout
 
 
 def test_the_authoring_guide_can_be_followed(fresh):

@@ -43,7 +43,9 @@ def validate(
     """Prove that right answers pass, that wrong ones fail, and that each mistake is named."""
     from robocourse.cli.place import staff_course
     from robocourse.course.chapter import Chapter
+    from robocourse.course.extras import require_extras
     from robocourse.report.terminal import working
+    from robocourse.staff.authoring.contents import remarks_on_files
     from robocourse.staff.authoring.deep import DeepValidator
     from robocourse.staff.authoring.validate import Validator
     from robocourse.staff.sandbox.machine import author_launcher
@@ -52,9 +54,11 @@ def validate(
     course, faults = staff_course(), 0
     for name in map(course.full_name, chapters or course.entries):
         chapter = Chapter.load(course.root, name)
+        require_extras(chapter)
         with working(f"Validating {name}"), author_launcher(chapter) as launcher:
             validator = Validator(chapter, launcher, course_secret(course.root))
-            problems, remarks, tried = list(validator.problems()), validator.skipped, ""
+            problems = [problem.text for problem in validator.problems()]
+            remarks, tried = validator.skipped + remarks_on_files(chapter), ""
             if deep:
                 deeper = DeepValidator(chapter, launcher)
                 problems += [

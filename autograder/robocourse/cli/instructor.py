@@ -51,12 +51,10 @@ def release(
         Path | None, Option(metavar="DIR", help="With --solutions: where extensions are kept.")
     ] = None,
 ) -> None:
-    """Write what students get, checked for leaks."""
+    """Write what students get, validated and checked for leaks."""
     from robocourse.cli.place import staff_course
-    from robocourse.files import write
     from robocourse.report.terminal import working
-    from robocourse.staff.authoring import bundle
-    from robocourse.staff.authoring.release import release as add_to_repository
+    from robocourse.staff.authoring.release import release as release_chapters
 
     course, now = staff_course(), datetime.now(UTC)
     names = [*map(course.full_name, chapters or [])]
@@ -64,29 +62,13 @@ def release(
         if not (names and gradebook and form == Form.repository):
             raise InputError("--solutions needs named chapters, a repository and --gradebook DIR.")
         _require_all_deadlines_past(course, names, gradebook, now)
-    dates = {name: entry.release for name, entry in course.entries.items() if entry.release}
-    if not (names := names or [name for name, date in dates.items() if date <= now]):
-        first = f" The first is {min(dates.values()):%Y-%m-%d}." if dates else ""
-        raise InputError(f"No chapter's release date has come.{first} Name one to release it now.")
+    with working("Releasing"):
+        done = release_chapters(course, names, out, solutions, form.value)
     if form == Form.repository:
-        with working("Releasing"):
-            done = add_to_repository(course, names, out, solutions)
-        summary = f"{out} has {', '.join(done.chapters)}. {len(done.written)} files changed."
-        return print(*done.remarks, summary, sep="\n")
-    secrets = bundle.secrets_of(course)
-    for chapter in course.chapters(names):
-        files = bundle.checked_student_files(course, chapter, secrets)
-        if form == Form.zip:
-            data = bundle.zipped({f"{chapter.name}/{name}": each for name, each in files.items()})
-            write(target := out / f"{chapter.name}.zip", data)
-        else:
-            from robocourse.staff.interop.colab import colab_notebook
-
-            target, text = out / f"{chapter.name}.ipynb", colab_notebook(chapter, files)
-            if target.exists() and target.read_bytes() != text.encode():
-                raise InputError(f"{target} exists, and may hold someone's work. Move it first.")
-            write(target, text)
-        print(f"Wrote {target}")
+        summary = [f"{out} has {', '.join(done.chapters)}. {len(done.written)} files changed."]
+    else:
+        summary = [f"Wrote {out / name}" for name in done.written]
+    print(*done.remarks, *summary, sep="\n")
 
 
 def _require_all_deadlines_past(
@@ -114,6 +96,7 @@ def export(platform: Platform, chapter: ChapterName, out: Out) -> None:
     """Write a chapter for nbgrader, otter-grader or Gradescope."""
     from robocourse.cli.place import staff_course
     from robocourse.files import write
+    from robocourse.staff.authoring.contents import remarks_on_files
     from robocourse.staff.authoring.release import require_private
     from robocourse.staff.interop import gradescope, nbgrader, otter
 
@@ -140,4 +123,6 @@ def export(platform: Platform, chapter: ChapterName, out: Out) -> None:
             print(f"Kept your {path}. It needs c.Execute.timeout = 600.")
         else:
             write(out / path, data)
+    for remark in remarks_on_files(found):
+        print(remark)
     print(f"This export holds the solutions and the secret. Keep it private.\n{then}")

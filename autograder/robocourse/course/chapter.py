@@ -5,7 +5,7 @@ import hashlib
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from msgspec import Meta, Struct, field
@@ -82,6 +82,7 @@ class Outline(Struct, forbid_unknown_fields=True):
     labs: list[Experiment] = field(name="lab", default_factory=list)
     findings: list[Finding] = field(name="finding", default_factory=list)
     written: list[Written] = []
+    files: list[str] = []
 
 
 Named = TypeVar("Named", bound=Item)
@@ -97,6 +98,7 @@ class Chapter:
     labs: list[Experiment]  # like experiments, but never graded
     findings: list[Finding]
     written: list[Written]
+    files: list[str]  # globs for what students get besides the files that the chapter needs
     left_out: frozenset[str] = frozenset()
 
     @classmethod
@@ -106,8 +108,9 @@ class Chapter:
             raise InputError(f"{path} is missing, yet course.toml lists {name}.")
         found = read_toml(path, Outline)
         parts = found.exercises, found.experiments, found.labs, found.findings, found.written
-        chapter = cls(root, name, found.title, *parts)
+        chapter = cls(root, name, found.title, *parts, found.files)
         chapter._check_names(path)
+        chapter._check_patterns(path)
         return chapter
 
     @property
@@ -175,6 +178,17 @@ class Chapter:
         close = difflib.get_close_matches(name, names, n=1)
         advice = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(names)}."
         raise InputError(f"{self.name} has no {what} called {name!r}. {advice}")
+
+    def _check_patterns(self, path: Path) -> None:
+        for pattern in self.files:
+            place = PureWindowsPath(pattern)  # it knows drives, and both kinds of slash
+            if place.anchor or not place.parts or ".." in place.parts:
+                problem = "must name files inside the chapter's folder, like 'data/*.csv'."
+            elif any("**" in part and part != "**" for part in place.parts):
+                problem = "must have ** alone between slashes, like 'data/**/*.csv'."
+            else:
+                continue
+            raise InputError(f"{path}: {pattern!r} in `files` {problem}")
 
     def _check_names(self, path: Path) -> None:
         names = [item.name for item in [*self.items, *self.labs]]

@@ -72,20 +72,36 @@ def test_a_slip_in_a_marker_stops_it_with_file_and_line(course, old, new, line):
     ids="prose output hidden-test mistake secret".split(),
 )
 def test_private_text_in_any_file_stops_it(course, name, text):
-    write_tree(course / "assignments/ch03_bellman", {name: text})
+    write_tree(folder := course / "assignments/ch03_bellman", {name: text})
+    edit(folder / "chapter.toml", "title =", f'files = ["{name}"]\ntitle =')
     assert f"{name} holds" in release(course, status=2)
 
 
 def test_compiled_code_and_history_stop_it(course, tmp_path):
     compiled = course / "assignments/ch03_bellman/cache.pyc"
     py_compile.compile(course / "solutions/ch03_bellman" / FILE, compiled)
-    assert "cache.pyc" in release(course, status=2)
-    compiled.unlink()
+    edit(outline := compiled.with_name("chapter.toml"), "title =", 'files = ["*.pyc"]\ntitle =')
+    assert "cache.pyc is compiled code" in release(course, status=2)
+    edit(outline, 'files = ["*.pyc"]\n', "")
     release(course)
     write_tree(out := tmp_path / "out", {"oops.py": RIGHT})
     for command in ("add .", "commit -m in", "rm oops.py", "commit -m out"):
         git(out, *command.split())
     assert "git history, oops.py" in release(course, status=2)
+
+
+def test_an_answer_in_the_record_of_earlier_stubs_stops_it(course, tmp_path):
+    release(course)
+    write_tree(tmp_path / "out", {".release/ch03_bellman/stub-1.txt": RIGHT})
+    assert "stub-1.txt holds" in release(course, status=2)
+
+
+@pytest.mark.parametrize("form", ["repository", "zip", "colab"])
+@pytest.mark.parametrize("book", ["gradebook.sqlite", "term/grades/gradebook.sqlite"])
+def test_a_folder_with_a_gradebook_is_refused(course, tmp_path, form, book):
+    out = write_tree(tmp_path / "out", {book: ""})
+    assert f"{book} is a gradebook" in release(course, "--format", form, status=2)
+    assert [path for path in out.rglob("*") if path.is_file()] == [out / book]
 
 
 def test_an_edited_file_in_the_target_is_never_overwritten(course, tmp_path):

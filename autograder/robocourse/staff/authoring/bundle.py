@@ -11,6 +11,7 @@ import robokit
 from robocourse.course.chapter import Chapter, short_name
 from robocourse.course.config import FORMAT, PACKAGE, Course
 from robocourse.errors import InputError
+from robocourse.staff.authoring.contents import released_paths
 from robocourse.staff.authoring.generated import generated_text
 from robocourse.staff.authoring.leaks import Secrets, files_under
 from robocourse.staff.secret import FILE_NAME, course_secret
@@ -23,18 +24,13 @@ IGNORED = """.venv/ __pycache__/ .pytest_cache/ .ipynb_checkpoints/ /hand-in/ *.
     /.release/*/merged""".split()
 
 
-def student_files(course: Course, chapters: list[Chapter]) -> Files:
-    """No solutions, no tests of the tool, and no other chapter."""
+def student_files(course: Course, chapters: list[Chapter], secrets: Secrets | None = None) -> Files:
+    """No solutions, no tests of the tool, and no other chapter. It refuses a file that leaks."""
     files = _tree(PACKAGE, "autograder/robocourse") | _tree(
         Path(robokit.__path__[0]), "shared/robokit"
     )
     for chapter in chapters:
-        chapter.require_solutions()
-        folder = f"assignments/{chapter.name}"
-        files |= _tree(chapter.folder, folder)
-        # Made afresh: the checked-in copies may hold an author's experiments, or be out of date.
-        for path, text in generated_text(chapter).items():
-            files[f"{folder}/{path.name}"] = text.encode()
+        files |= chapter_files(chapter)
     for name in STUDENT_PAGES:
         if (course.root / name).is_file():
             files[name] = (course.root / name).read_bytes()
@@ -45,7 +41,19 @@ def student_files(course: Course, chapters: list[Chapter]) -> Files:
         ".gitignore": "\n".join(IGNORED) + "\n",
         ".gitattributes": "* text=auto eol=lf\n",
     }
-    return files | {name: text.encode() for name, text in made.items()}
+    files |= {name: text.encode() for name, text in made.items()}
+    secrets = secrets or secrets_of(course)
+    refuse_leaks([leak for name, data in files.items() for leak in secrets.leaks_in(name, data)])
+    return files
+
+
+def chapter_files(chapter: Chapter) -> Files:
+    """A student's copy of the chapter's own folder."""
+    chapter.require_solutions()
+    files = {path: _read(path) for path in released_paths(chapter)}
+    # Made afresh: the checked-in copies may hold an author's experiments, or be out of date.
+    files |= {path: text.encode() for path, text in generated_text(chapter).items()}
+    return {path.relative_to(chapter.root).as_posix(): data for path, data in files.items()}
 
 
 def private_files(course: Course, chapter: Chapter) -> Files:
@@ -67,9 +75,7 @@ def refuse_leaks(leaks: list[str]) -> None:
 
 
 def checked_student_files(course: Course, chapter: Chapter, secrets: Secrets) -> Files:
-    files = student_files(course, [chapter])
-    refuse_leaks([leak for name, data in files.items() for leak in secrets.leaks_in(name, data)])
-    return files
+    return student_files(course, [chapter], secrets)
 
 
 def zipped(files: Files, executable: tuple[str, ...] = ()) -> bytes:
@@ -109,11 +115,14 @@ def _tree(folder: Path, prefix: str) -> Files:
     files = {}
     for path in files_under(folder):
         if not any(path.is_relative_to(each) for each in FOR_INSTRUCTORS):
-            data = path.read_bytes()
-            text = path.suffix in (".py", ".md", ".toml", ".json", ".html", ".sh", ".txt")
-            name = f"{prefix}/{path.relative_to(folder).as_posix()}"
-            files[name] = data.replace(b"\r\n", b"\n") if text else data
+            files[f"{prefix}/{path.relative_to(folder).as_posix()}"] = _read(path)
     return files
+
+
+def _read(path: Path) -> bytes:
+    data = path.read_bytes()
+    text = path.suffix in (".py", ".md", ".toml", ".json", ".html", ".sh", ".txt")
+    return data.replace(b"\r\n", b"\n") if text else data
 
 
 def _pyproject() -> str:

@@ -1,19 +1,15 @@
-"""Looks for a solution's, hidden test's or mistake's code in what students will get."""
+"""Looks for a solution, hidden test, mistake or rubric in what students will get."""
 
 import ast
-import contextlib
-import io
-import json
 import re
 import subprocess
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from robocourse.course.chapter import Chapter
 from robocourse.files import read_text
 from robocourse.staff.authoring import answers
+from robocourse.staff.authoring.readable import ClosedArchiveError, decoded, readings, unpacked
 from robocourse.staff.authoring.stubs import BEGIN, END, definitions, solution_regions, stub_source
 
 # Shorter code, such as `return x.mean()`, turns up by chance. Spaces are not counted.
@@ -23,6 +19,11 @@ NOT_RELEASED = {"__pycache__", ".git", ".venv", ".ipynb_checkpoints", ".pytest_c
 
 def squeeze(code: str) -> str:
     return re.sub(r"\s+", "", code)
+
+
+def _letters(prose: str) -> str:
+    """What stays the same when Markdown is wrapped again, or shown as a page."""
+    return re.sub(r"[\W_]+", "", prose)
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -36,53 +37,72 @@ class Secrets:
 
     def __init__(self, chapters: list[Chapter], secret: str = "") -> None:
         self._pieces = {squeeze(secret): "the course secret"} if len(secret) >= 16 else {}
+        self._paragraphs: dict[str, str] = {}
         for chapter in chapters:
             public = squeeze(stub_source(chapter))
             for piece, origin in _private_code(chapter):
                 if piece not in public:
                     self._pieces.setdefault(piece, f"{chapter.name}'s {origin}")
+            self._paragraphs |= dict.fromkeys(_rubric(chapter), f"{chapter.name}'s rubric")
 
     def leaks_in(self, name: str, data: bytes) -> Iterator[str]:
         if name.endswith((".pyc", ".pyo")):
             yield f"{name} is compiled code, which could hold a solution. Delete it."
             return
-        if name.endswith(".zip") and zipfile.is_zipfile(io.BytesIO(data)):
-            archive = zipfile.ZipFile(io.BytesIO(data))
-            for inner in archive.namelist():
-                yield from self.leaks_in(f"{name}/{inner}", archive.read(inner))
+        if data.startswith(b"\x89PNG"):
             return
-        if name.endswith(".png"):
+        try:
+            members = unpacked(name, data)
+        except ClosedArchiveError:
+            yield (
+                f"{name} is an archive that the leak check cannot open. Pack it again as a .zip "
+                "or .tar.gz, without a password."
+            )
             return
-        text = data.decode(errors="replace")
-        if name.endswith((".ipynb", ".json")):
-            with contextlib.suppress(ValueError):
-                text = "".join(_strings(json.loads(text)))
+        if members is not None:
+            for member in members:
+                yield from self.leaks_in(*member)
+        elif found := next(filter(None, map(self._found_in, readings(name, data))), None):
+            yield f"{name} holds {found}"
+
+    def _found_in(self, text: str) -> str | None:
         # Both forms, since a comment hides code from one and splits it in the other.
         forms = squeeze(text), squeeze(re.sub(r"#[^\n]*", "", text))
         for piece, origin in self._pieces.items():
             if piece in forms[0] or piece in forms[1]:
-                quoted = "" if origin == "the course secret" else f": {piece[:70]}"
-                yield f"{name} holds {origin}{quoted}"
-                return
+                return origin if origin == "the course secret" else f"{origin}: {piece[:70]}"
+        prose = _letters(text)
+        return next((origin for each, origin in self._paragraphs.items() if each in prose), None)
 
     def leaks_under(self, folder: Path) -> Iterator[str]:
         for path in files_under(folder):
             yield from self.leaks_in(path.relative_to(folder).as_posix(), path.read_bytes())
 
-    def leaks_in_history(self, repository: Path, allowed: set[str]) -> Iterator[str]:
-        """Every version of every file that any branch or tag can reach."""
-        git = ["git", "-C", str(repository)]
-        listed = subprocess.check_output([*git, "rev-list", "--all", "--objects"])
-        form = "--batch=%(objecttype) %(objectsize) %(rest)"
-        stream = subprocess.check_output([*git, "cat-file", form], input=listed)
-        start = 0
-        while start < len(stream):
-            header = stream[start : (end := stream.index(b"\n", start))].decode(errors="replace")
-            kind, size, name = header.split(" ", 2)
-            start = end + int(size) + 2
-            if kind == "blob" and name not in allowed:
-                for leak in self.leaks_in(name, stream[end + 1 : start - 1]):
-                    yield f"In the git history, {leak}"
+
+def files_in_history(repository: Path) -> Iterator[tuple[str, bytes]]:
+    """Every version of every file that any branch or tag can reach."""
+    git = ["git", "-C", str(repository)]
+    listed = subprocess.check_output([*git, "rev-list", "--all", "--objects"])
+    form = "--batch=%(objecttype) %(objectsize) %(rest)"
+    stream = subprocess.check_output([*git, "cat-file", form], input=listed)
+    start = 0
+    while start < len(stream):
+        header = stream[start : (end := stream.index(b"\n", start))].decode(errors="replace")
+        kind, size, name = header.split(" ", 2)
+        start = end + int(size) + 2
+        if kind == "blob":
+            yield name, stream[end + 1 : start - 1]
+
+
+def _rubric(chapter: Chapter) -> Iterator[str]:
+    """Each paragraph or list item, unless it is a heading or it only repeats the question."""
+    if not (path := chapter.solutions / "rubric.md").is_file():
+        return
+    questions = [_letters(each.question) for each in chapter.written]
+    public = "".join([*questions, _letters(stub_source(chapter))])
+    for paragraph in re.split(r"(?m)^\s*(?:#.*|[-*+] |\d+[.)] |$)", decoded(path.read_bytes())):
+        if len(letters := _letters(paragraph)) >= SHORTEST_LINE and letters not in public:
+            yield letters
 
 
 def _private_code(chapter: Chapter) -> Iterator[tuple[str, str]]:
@@ -109,11 +129,3 @@ def _pieces(code: str, origin: str, by_line: bool = True) -> Iterator[tuple[str,
     if len(whole := "".join(lines)) >= SHORTEST_ANSWER:
         yield whole, origin
     yield from ((line, origin) for line in lines if by_line and len(line) >= SHORTEST_LINE)
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)

@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
+from enum import Enum, auto
 
 from robocourse.course.chapter import ID_NAME, Chapter
 from robocourse.files import read_text
@@ -18,16 +20,37 @@ from robocourse.judge.trial import Trial
 from robocourse.sandbox.launch import Launcher
 from robocourse.sandbox.session import Session
 from robocourse.sandbox.source import Block
-from robocourse.staff.authoring import answers
+from robocourse.staff.authoring import answers, bundle
 from robocourse.staff.authoring.answers import Answer
 from robocourse.staff.authoring.build import try_answer
 from robocourse.staff.authoring.generated import generated_text
 from robocourse.staff.authoring.leaks import Secrets
+from robocourse.staff.authoring.passes import PassRecord
 
 HINTS, MISTAKES, HEADROOM = 3, 4, 10
 SAMPLE_IDS = [f"student-{number}" for number in range(12)]
 SHARED_ANSWERS = 0.25  # of pairs of students, at most, whose findings would pass for each other
 REBUILD = "Run `robocourse build`."
+
+
+class ProblemKind(Enum):
+    STALE_TEXT = auto()  # the stub, the lab notebook or the handout's table is out of date
+    INCOMPLETE = auto()
+    WRONG_MARK = auto()
+    HEADROOM = auto()  # the reference passes, but too close to a time limit
+    FIGURE = auto()
+    LEAK = auto()
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: ProblemKind
+    text: str
+
+    @property
+    def blocks_release(self) -> bool:
+        """A release generates its text afresh, and may be made on a slow or busy machine."""
+        return self.kind not in (ProblemKind.STALE_TEXT, ProblemKind.HEADROOM)
 
 
 class Validator:
@@ -38,25 +61,39 @@ class Validator:
         self.mistakes, self.alternatives = answers.mistakes(chapter), answers.alternatives(chapter)
         self.named_by_check = 0
         self.skipped: list[str] = []
+        self._reference_seconds: dict[str, float] = {}  # for each item that the reference passes
 
-    def problems(self) -> Iterator[str]:
+    def problems(self) -> list[Problem]:
+        """Runs every check, and records for `release` whether the chapter may go out."""
+        record = PassRecord(self.chapter)
+        checks = [
+            (ProblemKind.STALE_TEXT, self._generated_text),
+            (ProblemKind.INCOMPLETE, self._completeness),
+        ]
+        # The other checks run the visible tests, so they wait until each exercise has one.
+        if all(each.name in self._checker.bench.tests for each in self.chapter.exercises):
+            checks += [
+                (ProblemKind.WRONG_MARK, self._reference),
+                (ProblemKind.HEADROOM, self._headroom),
+                (ProblemKind.WRONG_MARK, self._stubs_and_cheap_answers),
+                (ProblemKind.WRONG_MARK, self._alternatives),
+                (ProblemKind.WRONG_MARK, self._mistakes),
+                (ProblemKind.WRONG_MARK, self._findings),
+                (ProblemKind.FIGURE, self._figures),
+                (ProblemKind.LEAK, self._leaks),
+            ]
         with closing(self._grader):
-            yield from (incomplete := list(self._completeness()))
-            if any("no visible test" in problem for problem in incomplete):
-                return
-            yield from self._reference()
-            yield from self._stubs_and_cheap_answers()
-            yield from self._alternatives()
-            yield from self._mistakes()
-            yield from self._findings()
-            yield from self._figures()
-            yield from Secrets([self.chapter]).leaks_under(self.chapter.folder)
+            found = [Problem(kind, text) for kind, check in checks for text in check()]
+        record.update(passed=not any(problem.blocks_release for problem in found))
+        return found
+
+    def _generated_text(self) -> Iterator[str]:
+        for path, text in generated_text(self.chapter).items():
+            if not path.exists() or read_text(path) != text:
+                yield f"{path.name} is out of date. {REBUILD}"
 
     def _completeness(self) -> Iterator[str]:
         chapter, hidden, visible = self.chapter, self._grader.bench.tests, self._checker.bench.tests
-        for path, text in generated_text(chapter).items():
-            if not path.exists() or read_text(path) != text:
-                yield f"{path.name} is out of date. {REBUILD}"
         for each in chapter.exercises:
             if len(each.hints) != HINTS:
                 yield f"{each.name} has {len(each.hints)} hints, not {HINTS}."
@@ -88,11 +125,8 @@ class Validator:
                 trial = self._grader.bench.run(item, session, self._secret)
                 if trial.failures:
                     yield f"The reference fails {_why(trial)}"
-                elif trial.seconds * HEADROOM > item.seconds:
-                    yield (
-                        f"The reference takes {trial.seconds:.2f} s on {item.name}. Make its tests "
-                        f"smaller, or set `seconds` to well over {HEADROOM} times that."
-                    )
+                else:
+                    self._reference_seconds[item.name] = trial.seconds
             for action in session.alerts:
                 yield f"The reference would be reported for trying to {action}."
         for finding in chapter.findings:
@@ -102,6 +136,14 @@ class Validator:
         for name, mark in self._checker.check(data).items.items():
             if mark.status not in ("passed", "pending"):
                 yield f"The reference fails `check` on {name}: {mark.message}"
+
+    def _headroom(self) -> Iterator[str]:
+        for item in self.chapter.tested:
+            if (seconds := self._reference_seconds.get(item.name, 0)) * HEADROOM > item.seconds:
+                yield (
+                    f"The reference takes {seconds:.2f} s on {item.name}. Make its tests "
+                    f"smaller, or set `seconds` to well over {HEADROOM} times that."
+                )
 
     def _stubs_and_cheap_answers(self) -> Iterator[str]:
         stub = generated_text(self.chapter)[self.chapter.stub].encode()
@@ -171,6 +213,11 @@ class Validator:
                 yield f"The figure of {each.name} has no alt text."
             if not (self.chapter.folder / "images" / f"{each.name}.png").is_file():
                 yield f"images/{each.name}.png is missing. {REBUILD}"
+
+    def _leaks(self) -> Iterator[str]:
+        secrets = Secrets([self.chapter])
+        for name, data in bundle.chapter_files(self.chapter).items():
+            yield from secrets.leaks_in(name, data)
 
     def _hidden(self, answer: Answer, secret: str | None = None) -> Trial:
         bench = self._grader.bench

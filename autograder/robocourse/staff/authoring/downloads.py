@@ -1,0 +1,28 @@
+"""A chapter as one file for students to download: a zip or a Colab notebook."""
+
+from pathlib import Path
+from typing import Literal
+
+from robocourse.course.chapter import Chapter
+from robocourse.course.config import Course
+from robocourse.errors import InputError
+from robocourse.staff.authoring import bundle
+from robocourse.staff.interop.colab import colab_notebook
+
+Download = Literal["zip", "colab"]
+
+
+def downloads(course: Course, chapters: list[Chapter], form: Download, out: Path) -> bundle.Files:
+    """The files to write in `out`, one for each chapter."""
+    secrets, made = bundle.secrets_of(course), {}
+    for chapter in chapters:
+        files = bundle.checked_student_files(course, chapter, secrets)
+        if form == "zip":
+            in_folder = {f"{chapter.name}/{name}": data for name, data in files.items()}
+            made[f"{chapter.name}.zip"] = bundle.zipped(in_folder)
+        else:
+            target = out / f"{chapter.name}.ipynb"
+            made[target.name] = colab_notebook(chapter, files).encode()
+            if target.exists() and target.read_bytes() != made[target.name]:
+                raise InputError(f"{target} exists, and may hold someone's work. Move it first.")
+    return made
