@@ -105,7 +105,7 @@ def _results(
 ) -> Iterator["Result"]:
     """One for the file as it is, and with `watch` another for each save."""
     from robocourse.course.corrections import unmerged_versions
-    from robocourse.course.extras import require_extras
+    from robocourse.course.extras import require_extras, require_torch_to_import
 
     if not (path := file or chapter.stub).is_file():
         blank = "" if file else " `robocourse update` brings back a blank one."
@@ -115,13 +115,18 @@ def _results(
     # Only now, so that the child imports while this process does.
     from robocourse.judge.check import Checker
 
-    checker = Checker(chapter, launcher)
-    for data in _saves(path) if watch else [path.read_bytes()]:
-        result = checker.check(data, only)
-        result.file = str(path)
-        if unmerged_versions(chapter):
-            result.notes.append("This stub has been corrected. Run `robocourse update`.")
-        yield result
+    try:
+        checker = Checker(chapter, launcher)
+        for data in _saves(path) if watch else [path.read_bytes()]:
+            result = checker.check(data, only)
+            result.file = str(path)
+            if unmerged_versions(chapter):
+                result.notes.append("This stub has been corrected. Run `robocourse update`.")
+            yield result
+    except (InputError, ChapterCodeError):
+        launcher.close()  # or its child would report this failure for the next chapter
+        require_torch_to_import(chapter)  # only after a failure, as it is slow
+        raise
 
 
 def _saves(path: Path) -> Iterator[bytes]:

@@ -36,10 +36,11 @@ def lab(
     """Open the chapter's experiments in JupyterLab."""
     from robocourse.cli.place import chapter_in
     from robocourse.course.config import Course
-    from robocourse.course.extras import require_extras
+    from robocourse.course.extras import require_extras, require_torch_to_import
 
     found = chapter_in(Course.nearest(), chapter)
     require_extras(found)
+    require_torch_to_import(found)
     if not importlib.util.find_spec("jupyterlab"):
         raise InputError("JupyterLab is missing. To get it: pip install jupyterlab")
     from jupyterlab.labapp import main
@@ -61,7 +62,7 @@ def run(
 ) -> None:
     """Run an experiment on your code, and save its figure."""
     from robocourse.cli.place import chapter_and_choice
-    from robocourse.course.extras import require_extras
+    from robocourse.course.extras import require_extras, require_torch_to_import
     from robocourse.files import write
     from robocourse.lab.workbench import NotReadyError, Workbench, file_reader, parse_settings
     from robocourse.report.terminal import working
@@ -70,6 +71,7 @@ def run(
         chapter, experiment, "experiment", lambda each: each.experiments + each.labs
     )
     require_extras(found)
+    require_torch_to_import(found)
     out = out or Path(f"{experiment}.png")
     if out.suffix.lower() != ".png":
         raise InputError(f"--out must end in .png, and {out} does not.")

@@ -7,7 +7,7 @@ from robocourse.course.chapter import Chapter
 from robocourse.course.config import Course
 from robocourse.errors import InputError
 from robocourse.staff.authoring import bundle
-from robocourse.staff.interop.colab import colab_notebook
+from robocourse.staff.interop.colab import colab_notebook, torch_notebooks
 
 Download = Literal["zip", "colab"]
 
@@ -18,6 +18,7 @@ def downloads(course: Course, chapters: list[Chapter], form: Download, out: Path
     for chapter in chapters:
         files = bundle.checked_student_files(course, chapter, secrets)
         if form == "zip":
+            files |= torch_notebooks(course, [chapter], secrets)
             in_folder = {f"{chapter.name}/{name}": data for name, data in files.items()}
             made[f"{chapter.name}.zip"] = bundle.zipped(in_folder)
         else:

@@ -26,6 +26,7 @@ from robocourse.staff.authoring.gate import require_valid
 from robocourse.staff.authoring.leaks import Secrets, files_in_history, files_under
 from robocourse.staff.authoring.stubs import stub_was_edited
 from robocourse.staff.gradebook.gradebook import FILE_NAME as GRADEBOOK
+from robocourse.staff.interop.colab import torch_notebooks
 
 MANIFEST = ".release/manifest.json"
 
@@ -97,6 +98,7 @@ def _release_repository(course: Course, names: list[str], out: Path, solutions: 
 
     secrets = bundle.secrets_of(course)
     files = bundle.student_files(course, chapters, secrets)
+    files |= torch_notebooks(course, chapters, secrets)
     for chapter in chapters:
         _freeze(chapter, files, manifest, out)
         if chapter.name in manifest.solved:

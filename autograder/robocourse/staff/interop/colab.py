@@ -3,7 +3,10 @@
 import base64
 
 from robocourse.course.chapter import Chapter
+from robocourse.course.config import Course
+from robocourse.course.extras import colab_path, uses_torch
 from robocourse.staff.authoring import bundle
+from robocourse.staff.authoring.leaks import Secrets
 from robocourse.staff.authoring.notebooks import cell, experiment_cells, notebook_source
 from robocourse.staff.interop import notebook
 
@@ -16,3 +19,15 @@ def colab_notebook(chapter: Chapter, files: bundle.Files) -> str:
         cells += notebook.heading_cells(chapter, piece)
         cells += [cell("code", piece.stub), *notebook.check_cells(chapter, piece)]
     return notebook_source([*cells, *experiment_cells(chapter), cell("code", "lab.check()")])
+
+
+def torch_notebooks(course: Course, chapters: list[Chapter], secrets: Secrets) -> bundle.Files:
+    """What a release adds for students whose computers cannot run torch.
+
+    These are not among `student_files`, because each notebook holds a copy of those.
+    """
+    notebooks = {}
+    for chapter in filter(uses_torch, chapters):
+        files = bundle.student_files(course, [chapter], secrets)
+        notebooks[colab_path(chapter)] = colab_notebook(chapter, files).encode()
+    return notebooks
