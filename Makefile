@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet -c constraints.txt
 
-.PHONY: demo test lint labs exports trust bench
+.PHONY: demo test lint labs exports installs trust bench
 
 demo: .venv/.base
 	$(BIN)/robocourse demo
@@ -22,6 +22,9 @@ labs: .venv/.dev
 
 exports: .venv/.dev
 	$(BIN)/pytest -n auto --dist loadgroup -m full tests/staff/interop
+
+installs: .venv/.dev
+	$(BIN)/pytest -m full tests/cli/test_ranges.py
 
 trust: .venv/.dev
 	$(BIN)/robocourse validate --deep

@@ -23,7 +23,9 @@ def test_a_release_works_alone(course, tmp_path, monkeypatch):
     shutil.rmtree(course)
     venv.create(home / ".venv", with_pip=True)
     tools, folder = home / ".venv/bin", home / "assignments/ch03_bellman"
-    run(tools / "pip", "install", "--no-compile", "-c", "constraints.txt", "-e", ".", cwd=home)
+    assert 'pip install --only-binary=:all: -e ".[lab]"' in (home / "README.md").read_text("utf-8")
+    pip = tools / "pip", "install", "--no-compile", "-c", "constraints.txt"
+    run(*pip, "--only-binary=:all:", "-e", ".", cwd=home)
     where = (
         "import robocourse, importlib.util as u; print(robocourse.__file__, u.find_spec('torch'))"
     )

@@ -93,7 +93,8 @@ def requirements(extra: str | None = None) -> list[str]:
     """What the installed robocourse asks for, or what one of its extras does."""
     found = []
     for line in metadata.requires("robocourse") or []:
-        package, _, wanted_by = line.partition("; extra == ")
+        # The extra is the last part of a line's marker, or all of it.
+        package, _, wanted_by = line.replace(" and extra ==", "; extra ==").partition("; extra == ")
         if wanted_by.strip("'\"") == (extra or ""):
             found.append(package)
     return found
@@ -161,7 +162,7 @@ You need Python 3.11 or newer. In this folder:
 ```sh
 python3 -m venv .venv            # on Windows: py -m venv .venv
 source .venv/bin/activate        # on Windows: .venv\\Scripts\\activate
-pip install -e ".[lab]"
+pip install --only-binary=:all: -e ".[lab]"
 robocourse check {first}
 ```
 
