@@ -2,8 +2,11 @@
 
 import itertools
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 from robocourse.errors import InputError
 
@@ -21,12 +24,20 @@ def folder_holding(name: str, start: Path) -> Path | None:
     return next((folder for folder in folders if (folder / name).is_file()), None)
 
 
-def write(path: Path, content: str | bytes) -> None:
-    """Replace `path` whole or not at all. Text is UTF-8 with LF on every system."""
+def write(path: Path, content: str | bytes, mode: int = 0o666) -> None:
+    """Text is UTF-8 with LF on every system."""
+    with replacing(path, mode) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
+    """A file to write to, which replaces `path` whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.getpid()}.draft")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
+            yield file
         draft.replace(path)
     except BaseException as error:
         with suppress(OSError):

@@ -54,7 +54,7 @@ def test_leaving_an_exercise_out_drops_what_could_not_be_earned_without_it(cours
 
 
 def test_format_1_opens_whole(course):
-    shutil.copy(ROOT / "tests/classroom/course-1.toml", course / "course.toml")
+    shutil.copy(ROOT / "tests/staff/stored/course-1.toml", course / "course.toml")
     loaded = Course.load(course)
     assert loaded.late.extra_days == {"bo": 2} and loaded.entries["ch03_bellman"].weight == 2
     assert sum(item.points for item in loaded.chapter("ch03").items) == 19

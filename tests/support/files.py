@@ -13,7 +13,8 @@ from robocourse.staff.authoring.stubs import with_constants
 from support import ROOT, chapter, robocourse
 
 FILE = "ch03_bellman.py"
-RIGHT = re.sub(r".*###.*\n", "", chapter("3").reference.read_text("utf-8"))
+COPIED = re.sub(r".*###.*\n", "", chapter("3").reference.read_text("utf-8"))
+RIGHT = with_constants(COPIED, {"WHY_ARROWS_SETTLE": "Only the order of the values matters."})
 STUB = chapter("3").stub.read_text("utf-8")
 POLICY = """format = 1
 title = "Test course"

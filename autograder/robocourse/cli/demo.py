@@ -45,6 +45,6 @@ def demo(
         print(f"\n2. Generating {CLASS_SIZE} submissions from the mistakes and alternatives.")
         roster = write_class(found, CLASS_SIZE, out / "class")
         print("\n3. Grading them.\n")
-        grade.grade(found.name, out / "class", out / "grades", roster, unconfined=unconfined)
+        grade.grade(found.name, out / "grades", out / "class", roster, unconfined=unconfined)
         grades.export(out / "grades", "canvas")
     print(f"To try it as a student, follow {out / 'student' / 'README.md'}")

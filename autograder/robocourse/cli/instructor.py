@@ -1,17 +1,13 @@
 """Commands for those who run the course: set it up, release it and export it."""
 
-from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from robocourse.cli.options import ChapterName, Out
 from robocourse.errors import InputError
-
-if TYPE_CHECKING:
-    from robocourse.course.config import Course
 
 
 class Form(StrEnum):
@@ -55,15 +51,17 @@ def release(
     from robocourse.cli.place import staff_course
     from robocourse.report.terminal import working
     from robocourse.staff.authoring.release import release as release_chapters
+    from robocourse.staff.operations import release_solutions
 
-    course, now = staff_course(), datetime.now(UTC)
+    course = staff_course()
     names = [*map(course.full_name, chapters or [])]
-    if solutions:
-        if not (names and gradebook and form == Form.repository):
-            raise InputError("--solutions needs named chapters, a repository and --gradebook DIR.")
-        _require_all_deadlines_past(course, names, gradebook, now)
     with working("Releasing"):
-        done = release_chapters(course, names, out, solutions, form.value)
+        if not solutions:
+            done = release_chapters(course, names, out, form=form.value)
+        elif names and gradebook and form == Form.repository:
+            done = release_solutions(course, names, out, gradebook)
+        else:
+            raise InputError("--solutions needs named chapters, a repository and --gradebook DIR.")
     if form == Form.repository:
         summary = [f"{out} has {', '.join(done.chapters)}. {len(done.written)} files changed."]
     else:
@@ -71,34 +69,13 @@ def release(
     print(*done.remarks, *summary, sep="\n")
 
 
-def _require_all_deadlines_past(
-    course: "Course", names: list[str], folder: Path, now: datetime
-) -> None:
-    from contextlib import closing
-
-    from robocourse.staff.gradebook.gradebook import Gradebook
-    from robocourse.staff.gradebook.standing import Standings
-
-    late = course.late
-    with closing(Gradebook(folder)) as book:
-        standings = Standings(book, course)
-        for name in names:
-            if not course.entries[name].due:
-                raise InputError(f"{name} has no due date, so its solutions stay private.")
-            students = ["", *standings.students(), *standings.deadlines.extra_days]
-            dues = filter(None, (standings.deadlines.due(name, each) for each in students))
-            last = max(dues) + timedelta(late.slip_days, minutes=late.grace_minutes + 1)
-            if now < last:
-                raise InputError(f"Someone may hand in {name} until {last:%Y-%m-%d %H:%M %Z}.")
-
-
 def export(platform: Platform, chapter: ChapterName, out: Out) -> None:
     """Write a chapter for nbgrader, otter-grader or Gradescope."""
     from robocourse.cli.place import staff_course
     from robocourse.files import write
     from robocourse.staff.authoring.contents import remarks_on_files
-    from robocourse.staff.authoring.release import require_private
     from robocourse.staff.interop import gradescope, nbgrader, otter
+    from robocourse.staff.private import require_private
 
     require_private(out)
     course = staff_course()

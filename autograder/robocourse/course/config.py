@@ -22,6 +22,7 @@ Count = Annotated[int, Meta(ge=0)]
 class LatePolicy(Struct, forbid_unknown_fields=True):
     grace_minutes: Count = 0
     penalty_per_day: Annotated[float, Meta(ge=0, le=1)] = 0
+    max_days_late: Count | None = None  # work that is later than this earns nothing
     slip_days: Count = 0
     drop_lowest: Count = 0
     extra_days: dict[str, Points] = {}  # standing accommodations, by student id

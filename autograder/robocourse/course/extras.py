@@ -19,7 +19,8 @@ CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 
 
 def uses_torch(chapter: Chapter) -> bool:
-    return any(TORCH.search(read_text(path)) for path in chapter.folder.glob("[ep]*.py"))
+    sources = (path.read_text("utf-8", "replace") for path in chapter.folder.glob("[ep]*.py"))
+    return any(map(TORCH.search, sources))
 
 
 def colab_path(chapter: Chapter) -> str:
@@ -115,7 +116,7 @@ def _colab_steps(chapter: Chapter) -> list[str]:
         get = f"Find the chapter's notebook: {notebook}"
     elif chapter.solutions.is_dir():
         release = f"robocourse release {short_name(chapter.name)} --format colab --out notebooks"
-        get = f"Make the chapter's notebook: {release}"
+        get = f"On a computer that has PyTorch, make the chapter's notebook: {release}"
     else:
         get = f"{notebook} is missing. Get it from a new copy of the course's folder."
     steps = [

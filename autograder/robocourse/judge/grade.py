@@ -11,9 +11,10 @@ from robocourse.judge.code import in_process, load_here, remembering
 from robocourse.judge.diagnosis import Diagnosis, diagnose, read_diagnoses
 from robocourse.judge.findings import Findings
 from robocourse.judge.pictures import Pictures
-from robocourse.judge.results import NOTHING_GRADED, Example, Mark, Result
+from robocourse.judge.results import Example, Mark, Result
 from robocourse.judge.suite import PUBLIC, collect
 from robocourse.judge.trial import Bench, Trial
+from robocourse.model.flags import Flag, FlagKind
 from robocourse.sandbox import wire
 from robocourse.sandbox.launch import Launcher
 from robocourse.sandbox.serve import Help
@@ -114,7 +115,8 @@ class Grader:
             marks |= marking.mark_answers(self.chapter, values, self.findings.mark)
             result.claimed_id = marking.student_id_in(values)
         result.items = {item.name: marks[item.name] for item in self.items}
-        result.flags += [f"The code tried to {action}." for action in session.alerts]
+        for action in session.alerts:
+            result.flags.append(Flag(FlagKind.FORBIDDEN_ACTION, f"The code tried to {action}."))
         if all(mark.status == "missing" for mark in marks.values() if mark.kind == "exercise"):
             result.notes.append("No exercise is attempted. Is this the untouched starter file?")
         return result
@@ -130,7 +132,7 @@ class Grader:
 
     def _nothing(self, student: str, reason: str) -> Result:
         result = Result.nothing(student, self.chapter, self.items, reason)
-        result.flags.append(f"{NOTHING_GRADED}. {reason}")
+        result.flags.append(Flag(FlagKind.NOTHING_TO_GRADE, f"Nothing could be graded. {reason}"))
         return result
 
     def _run_on_secret_inputs(self, session: Session) -> tuple[dict[str, Mark], list[Attempt]]:

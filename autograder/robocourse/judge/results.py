@@ -5,9 +5,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from robocourse.course.chapter import Chapter, Item, Kind
+from robocourse.model.flags import Flag
 
 Status = Literal["passed", "failed", "error", "timeout", "missing", "blocked", "pending"]
-NOTHING_GRADED, GRADER_FAILED = "Nothing could be graded", "The grader itself failed"  # start flags
 
 
 class Example(Struct, omit_defaults=True):
@@ -38,6 +38,7 @@ class Mark(Struct, omit_defaults=True):
     signature: str = ""  # equal for unrecognised answers that are wrong in the same way
     picture: Picture | None = None
     reference_picture: Picture | None = None
+    metrics: dict[str, float] = {}  # what was measured, such as a success rate
 
     @classmethod
     def of(cls, item: Item, status: Status, message: str = "", share: float = 0) -> "Mark":
@@ -45,13 +46,20 @@ class Mark(Struct, omit_defaults=True):
         score = None if status == "pending" else round(item.points * share, 2)
         return cls(item.kind, status, score, item.points, message)
 
+    def record(self) -> dict[str, Any]:
+        """The form that `--json` prints."""
+        shown = ["kind", "status", "score", "max_score", "mistake", "message"]
+        if self.metrics:
+            shown.append("metrics")
+        return {key: getattr(self, key) for key in shown}
+
 
 class Result(Struct):
     student: str
     chapter: str
     items: dict[str, Mark]
     notes: list[str] = []
-    flags: list[str] = []  # for the TA alone
+    flags: list[Flag] = []  # for the TA alone
     file: str = ""
     claimed_id: str = ""  # the file's STUDENT_ID
     complete: bool = True  # false if the grader failed, so that the file is tried again
@@ -80,16 +88,12 @@ class Result(Struct):
 
     def record(self) -> dict[str, Any]:
         """The form that `--json` prints."""
-        shown = ("kind", "status", "score", "max_score", "mistake", "message")
         return {
             "student": self.student,
             "chapter": self.chapter,
             "score": self.score,
             "max_score": self.max_score,
             "file": self.file,
-            "notes": self.notes + self.flags,
-            "items": {
-                name: {key: getattr(mark, key) for key in shown}
-                for name, mark in self.items.items()
-            },
+            "notes": self.notes + [flag.text for flag in self.flags],
+            "items": {name: mark.record() for name, mark in self.items.items()},
         }

@@ -16,6 +16,10 @@ class UnreadableError(ValueError):
     """The file holds no Python. The message tells the student why."""
 
 
+class NoCodeError(UnreadableError):
+    """The file certainly holds no code, unlike one that is damaged or too large to read."""
+
+
 @dataclass(frozen=True)
 class Block:
     """A whole script, or one cell of a notebook."""
@@ -24,14 +28,18 @@ class Block:
     text: str
 
 
-def blocks_of(data: bytes) -> list[Block]:
-    if len(data) > MAX_FILE_BYTES:
+def require_readable_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
         raise UnreadableError(f"The file is larger than {MAX_FILE_BYTES >> 20} MB.")
+
+
+def blocks_of(data: bytes) -> list[Block]:
+    require_readable_size(len(data))
     text = data.decode("utf-8-sig", errors="replace")
     if not text.strip():
-        raise UnreadableError("The file is empty.")
+        raise NoCodeError("The file is empty.")
     if text.startswith("%PDF"):
-        raise UnreadableError("The file is a PDF, not Python. Hand in the .py file itself.")
+        raise NoCodeError("The file is a PDF, not Python. Hand in the .py file itself.")
     if "\0" in text or text.startswith("{\\rtf"):
         raise UnreadableError("The file is not Python saved as UTF-8 text. Save it again as that.")
     blocks = _cells(text) if text.lstrip().startswith("{") else [Block(None, text)]

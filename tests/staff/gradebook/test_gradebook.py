@@ -29,6 +29,7 @@ from support.files import (
 )
 
 PARTLY = with_body("q_backup", "return q")
+STORED = Path(__file__).parents[1] / "stored"
 QUICK = "--functions-only", "--jobs", 1
 
 
@@ -88,9 +89,9 @@ def test_an_override_outlives_a_regrade_and_is_flagged_when_the_file_changes(sma
     write_tree(small.parent / "class", {f"bo/{FILE}": PARTLY + "# again\n"})
     assert "1 graded, 1 unchanged" in regrade(small)
     record = shown(small)["bo"]
-    assert record["final"] == 13.5 and "The file has changed since" in record["notes"][-1]
+    assert record["final"] == 13.5 and any("The file has changed" in n for n in record["notes"])
     history = robocourse("grades", "show", small, "--student", "bo").stdout
-    assert history.count("graded bo/") == 2 and "q_backup = 0.5: close" in history
+    assert history.count("handed in bo/") == 2 and "q_backup = 0.5: close" in history
 
 
 def test_credit_for_everyone_excuses_and_whole_grades(small):
@@ -148,7 +149,9 @@ def test_a_regrade_lists_who_moved_and_can_refuse_to_lower(small, course, option
     shutil.rmtree(small.parent / "class/ada")  # the gradebook has her file
     output = regrade(small, *options)
     assert shown(small)["ada"]["score"] == final
-    assert ("Moved: ada 14 → 13.67" in output) == (not options) and "Moved: bo" not in output
+    assert ("Moved: ada 11.2/14 (2 d late) → 10.94/14" in output) == (
+        not options
+    ) and "Moved: bo" not in output
 
 
 def test_a_ta_can_replay_a_failing_test(small):
@@ -191,8 +194,8 @@ def test_slip_days_and_the_total_span_chapters(tmp_path):
 def test_a_gradebook_of_version_1_opens_whole(tmp_path, course):
     (tmp_path / "out").mkdir()
     with closing(sqlite3.connect(tmp_path / "out/gradebook.sqlite")) as db:
-        db.executescript(Path(__file__).with_name("gradebook-1.sql").read_text("utf-8"))
-    shutil.copy(Path(__file__).with_name("course-1.toml"), course / "course.toml")
+        db.executescript((STORED / "gradebook-1.sql").read_text("utf-8"))
+    shutil.copy(STORED / "course-1.toml", course / "course.toml")
     done = robocourse("grades", "show", tmp_path / "out", cwd=course)
     assert (
         "12.6/14 (1 d late)" in done.stdout
@@ -221,16 +224,16 @@ def large(tmp_path_factory):
 
 
 def contents(out):
-    with closing(sqlite3.connect(out / "gradebook.sqlite")) as db:
-        assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-        queries = "SELECT student, json FROM attempts", "SELECT * FROM results"
-        return [sorted(db.execute(query)) for query in queries]
+    """Every record, which also says that no run is unfinished."""
+    records = shown(out)
+    assert len(records) == 60 and all(each["current"] for each in records.values())
+    return records
 
 
 def recorded(out):
     try:
         with closing(sqlite3.connect(f"file:{out}/gradebook.sqlite?mode=rw", uri=True)) as db:
-            return db.execute("SELECT count(*) FROM attempts").fetchone()[0]
+            return db.execute("SELECT count(*) FROM outcomes").fetchone()[0]
     except sqlite3.OperationalError:
         return 0
 
@@ -270,7 +273,7 @@ def test_a_full_disk_tears_nothing(large, tmp_path):
     start, clean = large
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (80_000, 80_000))
 
     process = start(tmp_path, preexec_fn=limit, stderr=subprocess.PIPE, text=True)
     assert process.communicate()[1].startswith("Error: ") and process.returncode == 2

@@ -1,6 +1,7 @@
 """What TAs really bring: odd names, nested zips, unsafe archives and untidy rosters."""
 
 import io
+import sys
 import unicodedata
 import zipfile
 from zoneinfo import ZoneInfo
@@ -10,21 +11,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from robocourse.errors import InputError
 from robocourse.staff.intake.archive import Entry
-from robocourse.staff.intake.intake import Intake
+from robocourse.staff.intake.hand_in import Content, digest_of
+from robocourse.staff.intake.intake import by_student, open_download, read_uploads
 from robocourse.staff.intake.layouts import recognise
 from robocourse.staff.intake.roster import Person, Roster, read_roster
 from robocourse.staff.web.pages import page_name
 from support import chapter
-from support.files import FILE, RIGHT, STUB, as_notebook, with_body, write_tree, write_zip
+from support.files import FILE, RIGHT, STUB, as_notebook, grade, with_body, write_tree, write_zip
 
 ZONE = ZoneInfo("America/Los_Angeles")
 ZOE = "Zoë Núñez"
 CLEAN = f"id,name,email\n007123,{ZOE},z@example.edu\nada_b_2,Ada,a@example.edu\n"
 
 
-def works(path, *ids):
-    roster = Roster(Person(each, keys={"id": each}) for each in ids)
-    return {work.student: work for work in Intake(path, chapter("3"), roster, ZONE, None).works()}
+def works(path):
+    """Each sender's last hand-in."""
+    download = open_download(path, chapter("3"), Roster(), ZONE, None)
+    uploads = read_uploads(download, chapter("3"), lambda sender: [sender.label], digest_of)
+    return {student: attempts[-1] for student, attempts in by_student(list(uploads)).items()}
 
 
 def zipped(files):
@@ -44,7 +48,7 @@ def test_the_work_is_found_by_its_content(tmp_path):
         "d/copy.py": RIGHT.replace("\n", "\r\n"),
     }
     found = works(write_tree(tmp_path, files))
-    assert [(work.attempt.file, work.attempt.flags) for work in found.values()] == [
+    assert [(work.file, work.flags) for work in found.values()] == [
         ("a/ch03_bellman (1).py", []),
         ("b/homework_ada.ipynb", []),
         (f"c/work.zip/in.zip/deep/{FILE}", []),
@@ -54,7 +58,7 @@ def test_the_work_is_found_by_its_content(tmp_path):
 
 def test_two_different_edited_files_are_flagged(tmp_path):
     files = {f"a/{FILE}": RIGHT, "a/ch03_bellman-2.py": with_body("q_backup", "return q")}
-    assert "ch03_bellman-2.py" in works(write_tree(tmp_path, files))["a"].attempt.flags[0]
+    assert "ch03_bellman-2.py" in works(write_tree(tmp_path, files))["a"].flags[0].text
 
 
 def test_unsafe_or_damaged_work_is_refused_for_that_student_alone(tmp_path):
@@ -80,12 +84,34 @@ def test_unsafe_or_damaged_work_is_refused_for_that_student_alone(tmp_path):
     (folder / "link" / FILE).symlink_to(chapter("3").reference)
     (folder / "empty").mkdir()
     found = works(folder)
-    assert [name for name, work in found.items() if work.data is not None] == ["good"]
+    assert [name for name, work in found.items() if work.content is Content.WORK] == ["good"]
     reasons = {"torn": "damaged", "escape": "outside", "zipped-link": "link", "bomb": "500 MB"}
     for name, reason in (
         reasons | {"nested": "4 deep", "link": "link", "empty": "no file"}
     ).items():
-        assert reason in found[name].attempt.flags[0]
+        assert reason in found[name].flags[0].text
+
+
+@pytest.mark.parametrize("mark", ["pyvenv.cfg", "conda-meta/history", "README"])
+def test_links_in_a_python_environment_of_any_name_do_no_harm(tmp_path, mark):
+    link = zipfile.ZipInfo("env/bin/python")
+    link.external_attr = 0o120777 << 16
+    files = {FILE: RIGHT, f"env/{mark}": ""}
+    inside = {f"folder/{name}": text for name, text in files.items()}
+    folder = write_tree(tmp_path, inside | {"zip/a.zip": zipped(files | {link: "/usr/bin/python"})})
+    (folder / "folder/env/bin").mkdir()
+    (folder / "folder/env/bin/python").symlink_to(sys.executable)
+    if mark != "README":
+        (folder / "folder/env/bin/activate_this.py").symlink_to(chapter("3").reference)
+    found = works(folder)
+    assert [(each.content, each.flags) for each in found.values()] == [(Content.WORK, [])] * 2
+
+
+def test_a_blank_notebook_is_no_rival_and_does_not_hide_a_large_one(tmp_path):
+    blank = as_notebook(STUB, "lab.check()")
+    files = {f"a/{FILE}": RIGHT, "a/colab/blank.ipynb": blank, f"b/{FILE}": STUB}
+    found = works(write_tree(tmp_path, files | {"b/mine.ipynb": bytes(33 << 20)}))
+    assert (found["a"].flags, found["b"].content) == ([], Content.UNREADABLE)
 
 
 def test_a_zip_of_folders_may_be_wrapped_in_one_more(tmp_path):
@@ -93,11 +119,14 @@ def test_a_zip_of_folders_may_be_wrapped_in_one_more(tmp_path):
     assert list(works(write_zip(tmp_path / "all.zip", files))) == ["a", "b"]
 
 
-def test_ids_stay_text_and_a_near_match_is_reported(tmp_path):
+def test_ids_stay_text_and_a_near_match_is_reported(course, tmp_path):
     names = ["007123", "7123", "AdaQ", "bo-li", "boli", unicodedata.normalize("NFD", ZOE)]
-    folder = write_tree(tmp_path, {f"{name}/{FILE}": RIGHT for name in names})
-    found = works(folder, "007123", "adaq", "bo-li", "boli", ZOE)
-    assert {name: work.attempt.flags for name, work in found.items()} == {
+    folder = write_tree(tmp_path / "class", {f"{name}/{FILE}": RIGHT for name in names})
+    write_tree(tmp_path, {"r.csv": "\n".join(["id", "007123", "adaq", "bo-li", "boli", ZOE])})
+    options = "--roster", tmp_path / "r.csv", "--functions-only"
+    found = grade(course, folder, tmp_path / "out", *options)
+    assert "AdaQ may be theirs" in found.pop("adaq")["notes"][0]
+    assert {name: record["notes"] for name, record in found.items()} == {
         "007123": [],
         "7123": ["Not matched to the roster. It may be 007123."],
         "AdaQ": ["Not matched to the roster. It may be adaq."],
@@ -119,6 +148,9 @@ def test_ids_stay_text_and_a_near_match_is_reported(tmp_path):
         CLEAN.replace("007123", '="007123"'),
         unicodedata.normalize("NFD", CLEAN),
         CLEAN + CLEAN,
+        CLEAN + "Total,2,\n",
+        CLEAN + ",TOTAL: 2 students,\n",
+        CLEAN + "Class average,,17.5\n",
         CLEAN.replace("email\n", "email,section\n"),
         CLEAN.replace("007123", "007123.0").replace("Zoë ", "Zoë\xa0"),
     ],
@@ -173,6 +205,6 @@ def test_any_canvas_or_moodle_name_gives_its_id_back(name, late, number, file):
         ),
     ]:
         download = recognise("x.zip", [Entry((path,))], True, Roster(), ZONE)
-        [hand_in] = download.hand_ins
+        [hand_in] = download.uploads
         assert (download.system, hand_in.senders[0].keys[kind]) == (system, str(number))
         assert hand_in.marked_late == (late and system == "Canvas")

@@ -62,9 +62,10 @@ def test_canvas(run, tmp_path):
         ["    Points Possible", "", "", "", "", "28"],
         ["Quill, Ada", "48213", "007123", "aquill", "S1", "28"],
         ["Núñez, Zoë", "48377", "007124", "znunez", "S1", "26"],
-        ["'=cmd(), Evil", "48400", "007125", "absent", "S2", ""],
+        ["One, Bo", "48500", "007126", "bo", "S2", "26"],
     ]
-    assert "quillada_48213_9917345_feedback.html" in feedback_names(tmp_path)
+    assert ["absent", "'=cmd(), Evil", ""] in exported(tmp_path, "csv")
+    assert "quillada_48213_9917345_feedback.py" in feedback_names(tmp_path)
 
     write_tree(tmp_path, {"times.csv": "student,time\n48377,2027-03-07T01:00:00-08:00\n"})
     options = "--times", tmp_path / "times.csv", "--functions-only"
@@ -91,7 +92,7 @@ def test_moodle(run, tmp_path):
         "Participant 90414,Cy Two,c@example.edu,Submitted,,100.00,Yes,-,-,\n",
     )
     rows = exported(tmp_path, "moodle")
-    assert rows[0] == header.split(",")
+    assert rows[0] == header.split(",")[:-1]  # an empty comment would erase one
     assert [(row[0], row[4], row[8]) for row in rows[1:]] == [
         ("Participant 90412", "100", "-"),
         ("Participant 90413", "90", "-"),
@@ -138,8 +139,6 @@ def test_brightspace(run, tmp_path):
     assert exported(tmp_path, "brightspace") == [
         ["OrgDefinedId", "Username", "Chapter 3 Points Grade", "End-of-Line Indicator"],
         ["#007123", "#aquill", "14", "#"],
-        ["#2", "#bo1", "", "#"],
-        ["#3", "#bo2", "", "#"],
     ]
 
 

@@ -92,7 +92,8 @@ def test_similarity_finds_a_disguised_copy_and_no_short_right_answer(course, tmp
     )
     before = grade(course, tmp_path / "class", tmp_path / "out", "--functions-only")
     lines = robocourse("grades", "similar", tmp_path / "out", 3).stdout.splitlines()
-    assert [line.split()[:2] for line in lines[1:-1]] == [["copy", "original"]]
+    assert [line.split()[:2] for line in lines[1:-2]] == [["copy", "original"]]
+    assert "public reference: generated-" in lines[-2] and "brief" not in lines[-2]
     page = (tmp_path / "out/ch03_bellman/similar.html").read_text()
     assert re.findall(r"def (\w+)", page) == ["q_backup"] * 2 and "# mine" in page
     assert grade(course, tmp_path / "class", tmp_path / "out", "--functions-only") == before

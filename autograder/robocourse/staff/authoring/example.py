@@ -49,6 +49,8 @@ def generated_class(chapter: Chapter, size: int, seed: int = 0) -> Iterator[Gene
         for finding in chapter.findings:
             truth = findings.truth(finding, student)
             values[finding.name] = None if faults and rng.random() < 0.3 else truth
+        for written in chapter.written:
+            values[written.name] = f"A generated answer, in place of {student}'s own words."
         source = with_constants(answers.with_answers(reference, [*styles, *faults]), values)
         lines = [line for line in source.split("\n") if line.strip() not in (BEGIN, END)]
         yield Generated(student, LABEL + "\n".join(lines), faults)

@@ -18,17 +18,16 @@ from robocourse.course.chapter import Chapter
 from robocourse.course.config import Course
 from robocourse.course.corrections import stub_versions, version_name
 from robocourse.errors import InputError
-from robocourse.files import folder_holding, write
+from robocourse.files import write
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.contents import remarks_on_files
 from robocourse.staff.authoring.downloads import Download, downloads
 from robocourse.staff.authoring.gate import require_valid
 from robocourse.staff.authoring.leaks import Secrets, files_in_history, files_under
 from robocourse.staff.authoring.stubs import stub_was_edited
-from robocourse.staff.gradebook.gradebook import FILE_NAME as GRADEBOOK
+from robocourse.staff.gradebook.ledger import FILE_NAME as GRADEBOOK
 from robocourse.staff.interop.colab import torch_notebooks
-
-MANIFEST = ".release/manifest.json"
+from robocourse.staff.private import MANIFEST
 
 
 class Manifest(Struct):
@@ -114,12 +113,6 @@ def _release_repository(course: Course, names: list[str], out: Path, solutions: 
     _write(files, manifest, out, done)
     _commit(out, done, f"Release {', '.join(names)}")
     return done
-
-
-def require_private(folder: Path) -> None:
-    """For a command that writes solutions, the secret or grades there."""
-    if released := folder_holding(MANIFEST, folder):
-        raise InputError(f"{released} is what students get. Choose a folder outside it.")
 
 
 def _slips(course: Course, chapters: list[Chapter]) -> Iterator[str]:

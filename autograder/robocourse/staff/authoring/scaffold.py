@@ -11,7 +11,7 @@ from robocourse.files import read_text, write
 from robocourse.staff import secret
 from robocourse.staff.authoring.bundle import PYTEST_OPTIONS
 from robocourse.staff.authoring.leaks import NOT_RELEASED
-from robocourse.staff.authoring.release import require_private
+from robocourse.staff.private import require_private
 
 TEMPLATE = PACKAGE / "staff" / "authoring" / "template"
 

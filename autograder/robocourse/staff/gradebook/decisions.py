@@ -1,65 +1,101 @@
-"""Turns what a TA typed, on the command line or in a CSV file, into checked changes."""
+"""Turns what a TA typed into checked decisions, and tells which of them would change anything."""
 
+import math
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterator
 from datetime import timedelta
-from pathlib import Path
+
+from msgspec.structs import replace
 
 from robocourse.errors import InputError
-from robocourse.staff.gradebook.gradebook import EVERYONE, Change
-from robocourse.staff.gradebook.standing import Standings
-from robocourse.staff.intake.roster import ID_COLUMNS
-from robocourse.staff.intake.tables import Row, read_table
+from robocourse.staff.gradebook.facts import (
+    EVERYONE,
+    EXCUSED,
+    AnyDecision,
+    ClassCredit,
+    Extension,
+    FinalGrade,
+    ItemMark,
+    Matched,
+    OutsideColumn,
+    subject_of,
+)
+from robocourse.staff.gradebook.marks import answer_of
+from robocourse.staff.gradebook.standing import Standing, points_without_a_result, standing_of
+from robocourse.staff.gradebook.term import Term
+from robocourse.staff.intake.tables import squash
 from robocourse.staff.intake.times import parse_time
 
-STUDENT = ("student", *ID_COLUMNS)
-SCORE, REASON = ("score", "mark", "points", "grade"), ("reason", "comment")
-DUE = ("due", "until", "days")
-TIME = ("time", "submitted", "submittedat", "submissiontime", "submissiontimestamp", "timestamp")
+NUMBER = re.compile(r"\d+([.,]\d{0,2}0*)?|\.\d+|\d+\.\d+")
 
 
-def score_change(
-    standings: Standings, chapter: str, student: str, item: str, text: str, reason: str
-) -> Change:
+def score_decision(
+    term: Term, chapter: str, student: str, item: str, text: str, reason: str
+) -> AnyDecision:
     """`text` is a number, `full`, `excused`, or `auto` to take an override back."""
-    name = standings.course.full_name(chapter)
-    found = standings.chapters.get(name) or standings.course.chapter(name)
-    item = item and found.find(item, found.items, "item").name
-    word = text.strip().lower()
-    if not reason.strip():
-        raise InputError(
-            "Give a reason, with --reason or in a `comment` column. The student sees it."
-        )
+    name, word = term.graded(chapter), text.strip().lower()
+    if name in term.records.columns:
+        if item:
+            raise InputError(f"{name} has no items. Leave the item out.")
+    elif not reason.strip():
+        advice = "with --reason or in a `comment` column. The student sees it."
+        raise InputError(f"Give a reason, {advice}")
+    elif item:
+        item = term.chapters[name].find(item, term.chapters[name].items, "item").name
     if student == EVERYONE:
         if not item or word not in ("full", "auto"):
             raise InputError("For everyone at once, name one --item and give it `full` or `auto`.")
-        return Change(found.name, EVERYONE, "score", None if word == "auto" else 1.0, item, reason)
-    student = standings.everyone.resolve(student).id
-    standing = standings.of(student, standings.graded(found.name))
-    digest = standing.attempt.digest if standing.attempt else ""
-    if word in ("excused", "ex") and not item:
-        return Change(found.name, student, "excused", "yes", "", reason)
+        credit = ClassCredit(chapter=name, student=EVERYONE, item=item, value=None, reason=reason)
+        return credit if word == "auto" else replace(credit, value="full")
+    standing = standing_of(term, term.student(student), name)
+    if item:
+        return _item_mark(standing, item, word, reason)
+    grade = FinalGrade(chapter=name, student=standing.student, value=None, reason=reason)
     if word == "auto":
-        kind = standing.state == "excused" and not item
-        return Change(found.name, student, "excused" if kind else "score", None, item, reason)
-    if item and not (standing.result and item in standing.result.items):
-        raise InputError(f"{student} has no result for {item}. Set the whole grade instead.")
-    most = standing.result.items[item].max_score if item and standing.result else standing.max_score
-    if word != "full" and not re.fullmatch(r"\d+([.,]\d{0,2}0*)?|\.\d+|\d+\.\d+", word):
-        raise InputError(f"{text!r} is not a score. Give a number, `full`, `excused` or `auto`.")
-    if (score := most if word == "full" else float(word.replace(",", "."))) > most:
-        raise InputError(f"{score:g} is more than the {most:g} points of {item or found.name}.")
-    if standing.state == "excused":
-        raise InputError(f"{student} is excused from {found.name}. Set `auto` first to undo that.")
-    return Change(found.name, student, "score", score, item, reason, digest)
+        return grade
+    if word in ("excused", "ex"):
+        return replace(grade, value=EXCUSED)
+    most = standing.max_score if standing.result else points_without_a_result(term, name)
+    work = standing.hand_in.work if standing.hand_in else ""
+    return replace(grade, value=_score(word, most, name), out_of=most, work=work)
 
 
-def due_change(standings: Standings, chapter: str, student: str, text: str, reason: str) -> Change:
+def _item_mark(standing: Standing, item: str, word: str, reason: str) -> ItemMark:
+    if not (standing.hand_in and standing.result and item in standing.result.items):
+        raise InputError(
+            f"{standing.student} has no result for {item}. Set the whole grade instead."
+        )
+    mark = standing.result.items[item]
+    return ItemMark(
+        chapter=standing.chapter,
+        student=standing.student,
+        item=item,
+        value=None if word == "auto" else _score(word, mark.max_score, item),
+        reason=reason,
+        out_of=mark.max_score,
+        work=standing.hand_in.work,
+        answer=answer_of(mark),
+    )
+
+
+def _score(word: str, most: float, what: str) -> float:
+    if word == "full":
+        return float(most)
+    if not NUMBER.fullmatch(word):
+        raise InputError(f"{word!r} is not a score. Give a number, `full`, `excused` or `auto`.")
+    if (score := float(word.replace(",", "."))) > most:
+        raise InputError(f"{score:g} is more than the {most:g} points of {what}.")
+    return score
+
+
+def extension(term: Term, chapter: str, student: str, text: str, reason: str) -> Extension:
     """`text` is a time, a number of days after the chapter's deadline, or `auto`."""
-    course = standings.course
-    name, student = course.full_name(chapter), standings.everyone.resolve(student).id
+    course = term.course
+    name = course.full_name(chapter)
+    decision = Extension(chapter=name, student=term.student(student), value=None, reason=reason)
     if text.strip().lower() == "auto":
-        return Change(name, student, "due", None, reason=reason)
+        return decision
     usual = course.entries[name].due
     if days := re.fullmatch(r"\+?(\d{1,3}) ?(d|days?)?", text.strip()):
         if not usual:
@@ -72,59 +108,91 @@ def due_change(standings: Standings, chapter: str, student: str, text: str, reas
             raise InputError(str(error)) from None
     if usual and due < usual:
         raise InputError(f"{due:%Y-%m-%d %H:%M} is before {name} is due, on {usual:%Y-%m-%d}.")
-    return Change(name, student, "due", due.isoformat(), reason=reason)
+    return replace(decision, value=due)
 
 
-def scores_from(
-    path: Path, standings: Standings, chapter: str, item: str, why: str
-) -> list[Change]:
-    def change(row: Row) -> Change:
-        where = row.get("chapter") or chapter, row.get(*STUDENT), row.get("item") or item
-        return score_change(standings, *where, row.get(*SCORE), row.get(*REASON) or why)
-
-    return _from_table(path, SCORE, change)
+def earlier_decisions(term: Term, new: AnyDecision) -> list[AnyDecision]:
+    """Those on the same subject, oldest first. The last one is in force."""
+    decided = term.records.dossier(new.chapter, new.student).decisions
+    return [each.fact for each in decided if subject_of(each.fact) == subject_of(new)]
 
 
-def dues_from(path: Path, standings: Standings, chapter: str, why: str) -> list[Change]:
-    def change(row: Row) -> Change:
-        where = row.get("chapter") or chapter, row.get(*STUDENT)
-        return due_change(standings, *where, row.get(*DUE), row.get(*REASON) or why)
+def changes_nothing(term: Term, new: AnyDecision) -> bool:
+    earlier = earlier_decisions(term, new)
+    if new.value is None:
+        return not earlier or earlier[-1].value is None
+    return bool(earlier) and replace(earlier[-1], sheet=new.sheet) == new
 
-    return _from_table(path, DUE, change)
 
-
-def times_from(path: Path, standings: Standings, chapter: str) -> list[Change]:
-    """Each time holds for the file that is now in the gradebook, and for no later one."""
-
-    def change(row: Row) -> Change:
-        student = standings.everyone.resolve(row.get(*STUDENT)).id
-        try:
-            time = parse_time(row.get(*TIME), standings.course.zone).isoformat()
-        except ValueError as error:
-            raise InputError(str(error)) from None
-        attempt = standings.book.attempt(chapter, student)
-        return Change(
-            chapter, student, "time", time, "", path.name, attempt.digest if attempt else ""
+def require_not_excused(term: Term, new: AnyDecision) -> None:
+    """A grade that was meant for someone else must not end an excuse."""
+    earlier = earlier_decisions(term, new)
+    if isinstance(new.value, float) and earlier and earlier[-1].value == EXCUSED:
+        raise InputError(
+            f"{new.student} is excused from {new.chapter}. Set `auto` first to undo that."
         )
 
-    return _from_table(path, TIME, change)
 
-
-def _from_table(path: Path, value: tuple[str, ...], read: Callable[[Row], Change]) -> list[Change]:
-    """All the rows or none. A row with no value is one that nobody has got to yet."""
-    rows = read_table(path, [*STUDENT, *value, *REASON, "chapter", "item"])
-    for names in (STUDENT, value):
-        if not rows or not rows[0].headers.keys() & set(names):
-            raise InputError(f"{path} needs a column called {names[0]}, and at least one row.")
-    changes: dict[tuple[str, ...], Change] = {}
-    for row in rows:
-        if not row.get(*value):
+def consequences(term: Term, new: list[AnyDecision]) -> Iterator[str]:
+    """What a TA would not expect of decisions that have just been recorded."""
+    extended = {each.chapter for each in new if isinstance(each, Extension) and each.value}
+    for chapter in sorted(extended & term.records.solutions_released.keys()):
+        yield f"Warning: the solutions of {chapter} are released, so this student can read them."
+    asked = defaultdict(list)
+    for each in new:
+        if not isinstance(each, ItemMark | ClassCredit) or each.value is None:
             continue
-        try:
-            change = read(row)
-        except InputError as error:
-            raise row.error(f"{error} Nothing from this file was applied.") from None
-        earlier = changes.setdefault((change.chapter, change.student, change.item), change)
-        if earlier.value != change.value:
-            raise row.error(f"an earlier row says something else for {change.student}.")
-    return list(changes.values())
+        found = term.chapters[each.chapter]
+        runs = [run.name for run in found.experiments if each.item in found.helpers[run.name]]
+        students = term.senders(each.chapter) if each.student == EVERYONE else [each.student]
+        for student in students if runs else []:
+            result = standing_of(term, student, each.chapter).result
+            for name in runs:
+                if result and name in result.items and result.items[name].score is None:
+                    asked[name].append(student)
+    for name, students in asked.items():
+        yield (
+            f"{name} was not run for {len(set(students))} of these students, as it needs this "
+            f"exercise. Their grade is pending until you give it a mark too, with --item {name}."
+        )
+
+
+def matches(term: Term, label: str, given: list[str], chapter: str | None) -> Iterator[Matched]:
+    students = [term.student(each) for each in given]
+    if label in term.class_list.everyone.people or label in students:
+        raise InputError(
+            f"{label} is a student. Name the unmatched work first, and then its owner."
+        )
+    chapters = [term.graded_chapter(chapter).name] if chapter else term.chapters
+    found = [name for name in chapters if label in term.senders(name)]
+    if len(found) > 1 and len(students) > 1:
+        raise InputError("Groups may change between chapters, so choose one with --chapter.")
+    done = any((each.label, each.students) == (label, students) for each in term.records.matches)
+    if not found and not done:
+        waiting = sorted({each for name in chapters for each in term.unmatched(name)})
+        advice = f"These are not matched: {', '.join(waiting)}." if waiting else "All is matched."
+        raise InputError(f"No work is filed under {label!r}. {advice}")
+    for name in found:
+        yield Matched(chapter=name, label=label, students=students, by_hand=True)
+
+
+def outside_column(
+    term: Term, name: str, out_of: float | None, weight: float | None
+) -> OutsideColumn:
+    """What is not given stays as it was."""
+    old = next((c for c in term.records.columns.values() if squash(c.name) == squash(name)), None)
+    if not re.fullmatch(r"[^\W\d][\w -]{0,59}", name):
+        raise InputError(f"{name!r} will not do as a name. Write it like midterm or Exam 2.")
+    if term.course.looks_like_a_chapter(name) or squash(name) == "total":
+        raise InputError(f"{name!r} could mean a chapter or the total. Choose another name.")
+    if old:
+        name, out_of = old.name, old.out_of if out_of is None else out_of
+        weight = old.weight if weight is None else weight
+    weight = 1.0 if weight is None else weight
+    if out_of is None or not 0 < out_of < math.inf or not 0 <= weight < math.inf:
+        raise InputError("Give --out-of as a number above 0. --weight may be 0 or more.")
+    for student in term.students():
+        given = term.records.dossier(name, student).decided(FinalGrade)
+        if given and isinstance(given.fact.value, float) and given.fact.value > out_of:
+            raise InputError(f"{student} has {given.fact.value:g}, which is more than {out_of:g}.")
+    return OutsideColumn(name=name, out_of=out_of, weight=weight)

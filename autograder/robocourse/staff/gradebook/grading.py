@@ -1,134 +1,88 @@
-"""One run of `grade`: it grades what the gradebook lacks, and records the results as they come."""
+"""One run of the grader: it grades what the ledger lacks, and records the results as they come."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
-from functools import partial
-
-from msgspec.structs import replace
 
 from robocourse.judge.results import Result
-from robocourse.staff.gradebook.gradebook import Attempt, Change, Gradebook, digest_of
-from robocourse.staff.intake.intake import Work
-from robocourse.staff.intake.roster import Roster
+from robocourse.staff.gradebook import facts
+from robocourse.staff.gradebook.ledger import Ledger
+from robocourse.staff.gradebook.marks import floors_of
+from robocourse.staff.gradebook.term import Term
+from robocourse.staff.intake.hand_in import HandIn
 from robocourse.staff.sandbox.pool import Job, grade_all
 
-EXERCISES_ONLY, INCOMPLETE = "/exercises", "/incomplete"
-BATCH = 8  # students, who are simply graded again if the run is killed before they are recorded
+# Waiting for the disk can outlast grading, so this many results are recorded together.
+# If the run is killed before that, they are simply graded again.
+BATCH = 8
 
 
-class Batch:
-    """Records a few students in one transaction, as waiting for the disk can outlast grading."""
-
-    def __init__(self, book: Gradebook) -> None:
-        self._book, self._writes = book, list[Callable[[], None]]()
-
-    def add(self, write: Callable[[], None]) -> None:
-        self._writes.append(write)
-        if len(self._writes) == BATCH:
-            self.write()
-
-    def write(self) -> None:
-        writes, self._writes = self._writes, []
-        with self._book.writing():
-            for write in writes:
-                write()
+def ungraded(term: Term, job: Job, students: list[str]) -> dict[str, HandIn]:
+    """Those of these students whose work has no result from this grader."""
+    found = {}
+    for student in students:
+        hand_in = term.attempts(job.chapter, student).counting
+        if hand_in and hand_in.gradable and _needs_grading(term, job, hand_in):
+            found[student] = hand_in
+    return found
 
 
-@dataclass
-class Run:
-    book: Gradebook
-    job: Job
-    roster: Roster
-    never_lower: bool = False
-    graded: int = 0
-    reused: int = 0
-    moved: list[tuple[str, float, float]] = field(default_factory=list)  # student, from, to
-    remarks: list[str] = field(default_factory=list)
-
-    def grade(
-        self, works: Iterator[Work], workers: Executor | None, window: int, tick: Callable[[], None]
-    ) -> None:
-        job, book = self.job, self.book
-        tests = job.tests + EXERCISES_ONLY * job.functions_only
-
-        batch = Batch(book)
-
-        def ungraded() -> Iterator[tuple[Work, bytes]]:
-            for work in works:
-                digest = "" if work.data is None else digest_of(work.data)
-                # A full result is never replaced by one for the exercises alone.
-                known = [t for t in (job.tests, tests) if book.result(job.chapter, digest, t)]
-                if work.data is not None and not known:
-                    yield work, work.data
-                    continue
-                batch.add(partial(self._record, work, digest, known[0] if known else ""))
-                self.reused += bool(known)
-                tick()
-
-        try:
-            for work, result in grade_all(job, ungraded(), workers, window):
-                batch.add(partial(self._store, work, tests, result))
-                self.graded += 1
-                tick()
-        finally:
-            batch.write()
-
-    def outdated(self, students: list[str]) -> Iterator[Work]:
-        """Stored work that still has a mark from other tests, as this download did not hold it."""
-        for student in students:
-            old = self.book.attempt(self.job.chapter, student)
-            if old and old.digest and not old.tests.startswith(self.job.tests):
-                yield Work(student, old, self.book.blob(old.digest))
-
-    def _store(self, work: Work, tests: str, result: Result) -> None:
-        version = tests + INCOMPLETE * (not result.complete)
-        digest = self.book.add_blob(work.data or b"")
-        self.book.add_result(digest, version, result)
-        self._record(work, digest, version)
-
-    def _record(self, work: Work, digest: str, tests: str) -> None:
-        book, chapter = self.book, self.job.chapter
-        attempt = replace(work.attempt, digest=digest, tests=tests)
-        earlier = book.attempt(chapter, work.student)
-        if earlier and earlier.digest == digest:
-            attempt.time = attempt.time or earlier.time
-            attempt.floors = earlier.floors
-            if earlier.tests != tests:
-                self._compare(work.student, earlier, attempt)
-        elif earlier and earlier.digest and _supersedes(earlier, attempt):
-            why = "is older" if digest else "cannot be graded"
-            self.remarks.append(f"{work.student}: kept the stored work, as this hand-in {why}.")
-            return
-        if attempt == earlier:
-            return
-        book.add_attempt(chapter, work.student, attempt)
-        unmatched = attempt.origin != work.student and attempt.origin not in self.roster.people
-        if not earlier and unmatched and book.attempt(chapter, attempt.origin):
-            book.add_changes([Change(chapter, attempt.origin, "alias", work.student)])
-
-    def _compare(self, student: str, earlier: Attempt, attempt: Attempt) -> None:
-        """The same file under new tests."""
-        before, after = (
-            self.book.result(self.job.chapter, each.digest, each.tests)
-            for each in (earlier, attempt)
-        )
-        if not before or not after:
-            return
-        old = _marks(before, earlier.floors)
-        if self.never_lower:
-            attempt.floors = old
-        new = _marks(after, attempt.floors)
-        if any(old[name] != new[name] for name in old.keys() & new.keys()):
-            self.moved.append((student, round(sum(old.values()), 2), round(sum(new.values()), 2)))
+def _needs_grading(term: Term, job: Job, hand_in: HandIn) -> bool:
+    old = term.result_for(job.chapter, hand_in.work)
+    if old is None or not old.complete or old.tests != term.files.tests(job.chapter):
+        return True
+    if old.exercises_only != job.functions_only:
+        return old.exercises_only
+    return old.grader != job.version
 
 
-def _supersedes(stored: Attempt, new: Attempt) -> bool:
-    return not new.digest or bool(stored.time and new.time and new.time < stored.time)
+def marks_to_keep(term: Term, chapter: str, waiting: dict[str, HandIn]) -> Iterator[facts.AnyFact]:
+    """For `--never-lower`. They are recorded first, so they hold even if the run is killed."""
+    for student, hand_in in waiting.items():
+        if not (old := term.result_for(chapter, hand_in.work)):
+            continue
+        floors = floors_of(term.records.dossier(chapter, student), hand_in.work)
+        scores = {
+            name: max(mark.score or 0, floors.get(name, 0))
+            for name, mark in term.ledger.result(old.result).items.items()
+        }
+        if scores != floors:
+            yield facts.MarksKept(
+                chapter=chapter, student=student, work=hand_in.work, scores=scores
+            )
 
 
-def _marks(result: Result, floors: dict[str, float]) -> dict[str, float]:
-    return {
-        name: min(mark.max_score, max(mark.score or 0, floors.get(name, 0)))
-        for name, mark in result.items.items()
-    }
+def run(
+    ledger: Ledger,
+    job: Job,
+    tests: str,
+    hand_ins: list[HandIn],
+    workers: Executor | None,
+    window: int,
+    tick: Callable[[], None],
+) -> None:
+    batch: list[tuple[str, Result]] = []
+
+    def record_batch() -> None:
+        with ledger.writing():
+            ledger.record([_graded(ledger, job, tests, work, result) for work, result in batch])
+
+    files = ((each.work, ledger.files.read(each.files[each.file])) for each in hand_ins)
+    for finished in grade_all(job, files, workers, window):
+        batch.append(finished)
+        tick()
+        if len(batch) == BATCH:
+            record_batch()
+            batch.clear()
+    record_batch()
+
+
+def _graded(ledger: Ledger, job: Job, tests: str, work: str, result: Result) -> facts.Graded:
+    return facts.Graded(
+        chapter=job.chapter,
+        work=work,
+        tests=tests,
+        grader=job.version,
+        result=ledger.add_result(result),
+        exercises_only=job.functions_only,
+        complete=result.complete,
+    )

@@ -26,20 +26,40 @@ def deadline(
     return max(filter(None, (usual, extension)), key=datetime.timestamp, default=None)
 
 
+def penalty(days: int, policy: LatePolicy) -> float:
+    """The share of the score that is lost for this many days, once slip days are taken off."""
+    if policy.max_days_late is not None and days > policy.max_days_late:
+        return 1
+    return min(1, policy.penalty_per_day * days)
+
+
+def days_that_earn(policy: LatePolicy) -> int | None:
+    """How many days late work can be and still earn something. None if there is no limit."""
+    limits = []
+    if policy.max_days_late is not None:
+        limits.append(policy.max_days_late)
+    if policy.penalty_per_day:
+        limits.append(math.ceil(round(1 / policy.penalty_per_day, 9)) - 1)
+    return min(limits, default=None)
+
+
 @dataclass(frozen=True)
 class Part:
-    """One chapter's share of a total. `fraction` is None for work that was never handed in."""
+    """One column's share of a total. `fraction` is None for work that was never handed in."""
 
     weight: float
     fraction: float | None
+    droppable: bool = True
 
 
-def course_total(parts: list[Part], policy: LatePolicy, missing_as_zero: bool) -> float | None:
+def course_total(parts: list[Part], policy: LatePolicy) -> float | None:
     """A percentage, or None if it depends on missing work that nobody has decided about."""
     kept = [part for part in parts if part.weight]
-    for _ in range(min(policy.drop_lowest, len(kept) - 1)):
-        kept.remove(min(kept, key=lambda p: (-1 if p.fraction is None else p.fraction, -p.weight)))
-    if not kept or (not missing_as_zero and any(part.fraction is None for part in kept)):
+    droppable = [part for part in kept if part.droppable]
+    droppable.sort(key=lambda part: (-1 if part.fraction is None else part.fraction, -part.weight))
+    for part in droppable[:-1][: policy.drop_lowest]:
+        kept.remove(part)
+    if not kept or any(part.fraction is None for part in kept):
         return None
     earned = sum(part.weight * (part.fraction or 0) for part in kept)
     return round(100 * earned / sum(part.weight for part in kept), 2)

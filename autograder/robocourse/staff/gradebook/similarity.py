@@ -16,7 +16,8 @@ from robocourse.sandbox.source import Block, UnreadableError, blocks_of
 from robocourse.sandbox.statements import statements_of
 from robocourse.staff.authoring import answers
 from robocourse.staff.authoring.stubs import Definition, line_span
-from robocourse.staff.gradebook.standing import Standings
+from robocourse.staff.gradebook.term import Term
+from robocourse.staff.intake.hand_in import HandIn
 
 RUN = 25  # characters in a fingerprint, once names are shortened to one letter
 FEWEST_LINES = 5  # a shorter answer is alike by nature
@@ -33,7 +34,7 @@ class Pair:
     functions: tuple[dict[str, str], dict[str, str]]  # the source of those that hold it, by name
 
 
-def similar_pairs(standings: Standings, chapter: Chapter) -> list[Pair]:
+def similar_pairs(term: Term, chapter: Chapter) -> list[Pair]:
     if not importlib.util.find_spec("copydetect"):
         raise InputError("This needs copydetect: pip install copydetect")
     known = [read_text(chapter.stub), read_text(chapter.reference)]
@@ -41,16 +42,10 @@ def similar_pairs(standings: Standings, chapter: Chapter) -> list[Pair]:
     expected = {mark for source in known for mark in _fingerprints([Block(None, source)])}
 
     owners: dict[int, list[str]] = defaultdict(list)
-    digests, hand_ins = {}, set()
-    for student in counted("Comparing", standings.students(chapter.name)):
-        attempt = standings.book.attempt(chapter.name, student)
-        # A group's members share one file, and that is no news.
-        if attempt and attempt.digest and (attempt.file, attempt.digest) not in hand_ins:
-            if "/" in attempt.file or attempt.return_as:
-                hand_ins.add((attempt.file, attempt.digest))
-            digests[student] = attempt.digest
-            for mark in _fingerprints(_blocks(standings, attempt.digest)) - expected:
-                owners[mark].append(student)
+    hand_ins = _one_for_each_team(term, chapter)
+    for student in counted("Comparing", hand_ins):
+        for mark in _fingerprints(_blocks(term, hand_ins[student])) - expected:
+            owners[mark].append(student)
     unusual: dict[str, set[int]] = defaultdict(set)
     shared = Counter[tuple[str, str]]()
     for mark, students in owners.items():
@@ -63,7 +58,7 @@ def similar_pairs(standings: Standings, chapter: Chapter) -> list[Pair]:
     def holding_shared_code(student: str, other: str) -> dict[str, str]:
         return {
             node.name: "\n".join(block.text.split("\n")[line_span(node)])
-            for block, node, marks in _functions(_blocks(standings, digests[student]))
+            for block, node, marks in _functions(_blocks(term, hand_ins[student]))
             if marks & unusual[other]
         }
 
@@ -78,9 +73,34 @@ def similar_pairs(standings: Standings, chapter: Chapter) -> list[Pair]:
     ]
 
 
-def _blocks(standings: Standings, digest: str) -> list[Block]:
+def copies_of_the_reference(term: Term, chapter: Chapter) -> list[str]:
+    """Those whose every exercise is the reference's, apart from comments and spacing."""
+    model = _exercises([Block(None, read_text(chapter.reference))], chapter)
+    hand_ins = _one_for_each_team(term, chapter).items()
+    return [who for who, each in hand_ins if _exercises(_blocks(term, each), chapter) == model]
+
+
+def _exercises(blocks: list[Block], chapter: Chapter) -> dict[str, str]:
+    names = {each.name for each in chapter.exercises}
+    return {node.name: code for _, node, code in _definitions(blocks) if node.name in names}
+
+
+def _one_for_each_team(term: Term, chapter: Chapter) -> dict[str, HandIn]:
+    """A group's members share one file, and that is no news."""
+    found, seen = {}, set()
+    for student in sorted(term.senders(chapter.name)):
+        hand_in = term.attempts(chapter.name, student).counting
+        if hand_in and hand_in.gradable:
+            upload = hand_in.file, hand_in.work, tuple(hand_in.team) or hand_in.sender.label
+            if upload not in seen:
+                seen.add(upload)
+                found[student] = hand_in
+    return found
+
+
+def _blocks(term: Term, hand_in: HandIn) -> list[Block]:
     try:
-        return blocks_of(standings.book.blob(digest))
+        return blocks_of(term.ledger.files.read(hand_in.files[hand_in.file]))
     except UnreadableError:
         return []
 
@@ -90,9 +110,17 @@ def _fingerprints(blocks: list[Block]) -> set[int]:
 
 
 def _functions(blocks: list[Block]) -> Iterator[tuple[Block, Definition, set[int]]]:
-    """Each definition, with its block and its fingerprints. Docstrings do not count."""
+    """Each definition that is long enough to compare, with its block and its fingerprints."""
     from copydetect import CodeFingerprint
 
+    for block, node, code in _definitions(blocks):
+        if code.count("\n") + 1 >= FEWEST_LINES:
+            marks = CodeFingerprint("code.py", RUN, 1, fp=io.StringIO(code)).hashes
+            yield block, node, set(map(int, marks))
+
+
+def _definitions(blocks: list[Block]) -> Iterator[tuple[Block, Definition, str]]:
+    """Each definition, with its block and its body in a standard form. Docstrings do not count."""
     for block in blocks:
         for node in (each.node for each in statements_of(block)):
             if not isinstance(node, Definition):
@@ -104,6 +132,4 @@ def _functions(blocks: list[Block]) -> Iterator[tuple[Block, Definition, set[int
                 code = "\n".join(map(ast.unparse, node.body))
             except RecursionError:
                 continue
-            if code.count("\n") + 1 >= FEWEST_LINES:
-                marks = CodeFingerprint("code.py", RUN, 1, fp=io.StringIO(code)).hashes
-                yield block, node, set(map(int, marks))
+            yield block, node, code

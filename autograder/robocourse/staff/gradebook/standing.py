@@ -1,210 +1,275 @@
-"""Where each student stands: the stored result, with people's decisions and late policy on top."""
+"""Where a student stands. Every page, table, JSON record and export gets its grade from here."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
-from robocourse.errors import InputError
-from robocourse.judge.results import GRADER_FAILED, NOTHING_GRADED, Result
-from robocourse.staff.gradebook import late
-from robocourse.staff.gradebook.deadlines import Deadlines
-from robocourse.staff.gradebook.gradebook import (
-    EVERYONE,
-    NOT_GRADED,
-    Attempt,
-    Change,
-    Decisions,
-    Gradebook,
-)
-from robocourse.staff.intake.roster import Person, Roster, id_flags
+from robocourse.judge.results import Result
+from robocourse.model.flags import NEEDS_A_RUN, OUTLASTS_A_FINAL_GRADE, FlagKind
+from robocourse.staff.gradebook import deadlines, late, marks
+from robocourse.staff.gradebook.attempts import time_of
+from robocourse.staff.gradebook.facts import EVERYONE, EXCUSED, Extension, FinalGrade
+from robocourse.staff.gradebook.records import Dossier
+from robocourse.staff.gradebook.term import Term
+from robocourse.staff.intake.hand_in import Content, HandIn, System
+from robocourse.staff.intake.roster import id_flags
 
-NO_MARK = (NOT_GRADED, NOTHING_GRADED, GRADER_FAILED)
+ALWAYS_TIMED = (System.BLACKBOARD, System.BRIGHTSPACE)
 
 
-@dataclass
-class Standing:
+class State(StrEnum):
+    NO_WORK = "no work"
+    NOT_GRADED = "not graded"
+    PENDING = "pending"
+    GRADED = "graded"
+    SET_BY_HAND = "set by hand"
+    EXCUSED = "excused"
+
+
+@dataclass(kw_only=True)
+class Standing(marks.Remarks):
     student: str
-    chapter: str
+    chapter: str  # or an outside column
     max_score: float
-    attempt: Attempt | None = None
-    result: Result | None = None
+    hand_in: HandIn | None = None
+    result: Result | None = None  # with people's marks in it
     final: float | None = None  # what goes to the LMS; None until it is known
-    state: str = "no work"  # or graded, pending, not graded, excused, set by hand
+    state: State = State.NO_WORK
     days_late: int = 0
     penalty: float = 0  # the share that lateness took off
-    adjustments: list[str] = field(default_factory=list)  # told to the student
-    flags: list[str] = field(default_factory=list)  # told to the TA
-    doubts: list[str] = field(default_factory=list)  # the flags that no grade answers
-
-    def flag(self, *flags: str, doubt: bool = False) -> None:
-        """A doubt is about whose work this is, or what it tried to do."""
-        self.flags += flags
-        self.doubts += flags * doubt
-
-    def add_stored_flags(self, flags: list[str]) -> None:
-        for flag in flags:
-            self.flag(flag, doubt=not flag.startswith(NO_MARK))
-
-    def settle(self, final: float | None, state: str) -> None:
-        """A person has decided the grade, so what only stood in its way is no longer flagged."""
-        self.final, self.state, self.penalty, self.flags = final, state, 0, list(self.doubts)
 
     @property
-    def summary(self) -> str:
-        return self.state if self.final is None else f"{self.final:g}/{self.max_score:g}"
+    def current(self) -> bool:
+        """False while the chapter needs another run of `grade`. It cannot be exported then."""
+        return not any(flag.kind in NEEDS_A_RUN for flag in self.flags)
 
     @property
     def lateness(self) -> str:
-        return f" ({self.days_late} d late)" * bool(self.days_late)
+        return f" ({self.days_late} d late)" if self.days_late else ""
+
+    @property
+    def summary(self) -> str:
+        grade = self.state if self.final is None else f"{self.final:g}/{self.max_score:g}"
+        return grade + self.lateness
 
     def record(self) -> dict[str, Any]:
+        """The form that `--json` prints."""
         result = self.result or Result(self.student, self.chapter, {})
-        record = result.record() | {"max_score": self.max_score}
-        record["notes"] = result.notes + self.adjustments + self.flags
-        record["score"] = self.result and self.result.score
-        return record | {"final": self.final, "state": self.state, "days_late": self.days_late}
+        return result.record() | {
+            "score": self.result.score if self.result else None,
+            "max_score": self.max_score,
+            "notes": result.notes + self.adjustments + [flag.text for flag in self.flags],
+            "final": self.final,
+            "state": self.state,
+            "days_late": self.days_late,
+            "current": self.current,
+            "flags": [flag.kind for flag in self.flags],
+        }
 
 
-class Standings:
-    def __init__(self, book: Gradebook, course: Course) -> None:
-        self.book, self.course = book, course
-        self._rosters: dict[str | None, Roster] = {}
-        self._decisions: dict[tuple[str, str], Decisions] = defaultdict(dict)
-        changes = book.changes()
-        # Work that was filed under a download's own label, and has since been matched.
-        self._moved = {(c.chapter, c.student): str(c.value) for c in changes if c.kind == "alias"}
-        for change in changes:
-            student = self._moved.get((change.chapter, change.student), change.student)
-            decisions = self._decisions[change.chapter, student]
-            decisions[change.kind, change.item] = change
-            if change.value is None:
-                del decisions[change.kind, change.item]
-        self._handed_in = {pair for pair in book.handed_in() if pair not in self._moved}
-
-    @cached_property
-    def chapters(self) -> dict[str, Chapter]:
-        """Those that have been graded, in the course's order."""
-        graded = {chapter for chapter, _ in self._handed_in}
-        return {name: self.course.chapter(name) for name in self.course.entries if name in graded}
-
-    def graded(self, chapter: str) -> str:
-        """The full name of a chapter, which must be one of those."""
-        if (name := self.course.full_name(chapter)) not in self.chapters:
-            raise InputError(f"{name} has not been graded into this gradebook yet.")
-        return name
-
-    def roster(self, chapter: str | None = None) -> Roster:
-        if chapter not in self._rosters:
-            self._rosters[chapter] = self.book.roster(chapter)
-        return self._rosters[chapter]
-
-    def students(self, chapter: str | None = None) -> list[str]:
-        senders = {student for name, student in self._handed_in if chapter in (None, name)}
-        return sorted(senders | self.roster(chapter).people.keys())
-
-    @cached_property
-    def everyone(self) -> Roster:
-        """The roster, and those who handed in without being on it."""
-        people = self.roster().people
-        return Roster(
-            people.get(each) or Person(each, keys={"id": each}) for each in self.students()
-        )
-
-    def name(self, student: str, chapter: str | None = None) -> str:
-        person = self.roster(chapter).people.get(student)
-        return person.name if person else ""
-
-    @cached_property
-    def deadlines(self) -> Deadlines:
-        # Only accommodations need them, and reading every chapter's is slow in a large class.
-        wanted = self.course.late.extra_days
-        rosters = [self.everyone, *map(self.roster, self.chapters)] if wanted else []
-        return Deadlines(self.book, self.course, self._decided, rosters)
-
-    def of(self, student: str, chapter: str) -> Standing:
-        decisions = self._decided(chapter, student)
-        attempt = self.book.attempt(chapter, student)
-        points = round(sum(item.points for item in self.chapters[chapter].items), 2)
-        standing = Standing(student, chapter, points, attempt)
-        if attempt is None:
-            standing.flag("On the roster, but no work was found.")
-        else:
-            standing.state = "not graded"
-            standing.add_stored_flags(attempt.flags)
-            if result := self.book.result(chapter, attempt.digest, attempt.tests):
-                self._add_result(standing, attempt, result, decisions)
-                self._add_lateness(standing, attempt, decisions)
-        if whole := decisions.get(("score", "")):
-            standing.settle(float(whole.value or 0), "set by hand")
-            standing.adjustments.append(f"The grade was set to {whole.value:g}: {whole.reason}")
-            standing.flag(*self._if_stale(whole, attempt))
-        if excused := decisions.get(("excused", "")):
-            standing.settle(None, "excused")
-            standing.adjustments.append(f"Excused: {excused.reason}")
+def standing_of(term: Term, student: str, chapter: str) -> Standing:
+    """The grader's result, then people's marks, then lateness, and last a final grade by hand."""
+    dossier = term.records.dossier(chapter, student)
+    if column := term.records.columns.get(chapter):
+        standing = Standing(student=student, chapter=chapter, max_score=column.out_of)
+        _add_final_grade(term, standing, dossier)
         return standing
 
-    def total(self, standings: list[Standing], missing_as_zero: bool = False) -> float | None:
-        if any(each.state in ("pending", "not graded") for each in standings):
-            return None
-        parts = [
-            late.Part(self.course.entries[s.chapter].weight, s.final and s.final / s.max_score)
-            for s in standings
-            if s.state != "excused" and s.max_score
-        ]
-        return late.course_total(parts, self.course.late, missing_as_zero)
+    points = round(sum(item.points for item in term.files.chapter(chapter).items), 2)
+    standing = Standing(student=student, chapter=chapter, max_score=points)
+    standing.hand_in = term.attempts(chapter, student).counting
+    if standing.hand_in is None:
+        _flag_absence(term, standing)
+    else:
+        standing.state = State.NOT_GRADED
+        _flag_hand_in(term, standing, standing.hand_in)
+        _add_result(term, standing, standing.hand_in, dossier)
+    _add_extension(term, standing, dossier)
+    if standing.result:
+        _add_lateness(term, standing, dossier)
+    if term.unfinished(chapter):
+        text = "A run of `grade` has not finished. Run the same command again."
+        standing.flag(FlagKind.UNFINISHED_RUN, text)
+    _add_final_grade(term, standing, dossier)
+    return standing
 
-    def _decided(self, chapter: str, student: str) -> Decisions:
-        return self._decisions.get((chapter, student), {})
 
-    def _add_result(
-        self, standing: Standing, attempt: Attempt, result: Result, decisions: Decisions
-    ) -> None:
-        result.student, result.file = standing.student, attempt.file
-        result.notes += attempt.notes
-        standing.add_stored_flags(result.flags)
-        standing.flag(*id_flags(result.claimed_id, attempt.own_ids), doubt=True)
-        result.flags = []
-        credited = self._decided(standing.chapter, EVERYONE)
-        for name, mark in result.items.items():
-            if mark.score is not None and mark.score < attempt.floors.get(name, 0):
-                mark.score = min(attempt.floors[name], mark.max_score)
-                standing.adjustments.append(f"{name} keeps its mark from before a regrade.")
-            if change := credited.get(("score", name)) or decisions.get(("score", name)):
-                mark.score = min(float(change.value or 0), mark.max_score)
-                if change.student == EVERYONE:
-                    mark.score = mark.max_score
-                if mark.status == "pending":
-                    mark.status, mark.message = "passed" if mark.score else "failed", change.reason
-                standing.adjustments.append(f"{name} was set to {mark.score:g}: {change.reason}")
-                standing.flag(*self._if_stale(change, attempt))
-            elif mark.status == "timeout":
-                standing.flag(f"{name} ran out of time.")
-        standing.result, standing.max_score = result, result.max_score
-        waiting = any(m.score is None and m.max_score for m in result.items.values())
-        standing.state, standing.final = ("pending", None) if waiting else ("graded", result.score)
+def shared_result(term: Term, chapter: str, hand_in: HandIn) -> Result | None:
+    """A hand-in's marks with nothing that was decided for one student, to show to a team."""
+    if not (graded := term.result_for(chapter, hand_in.work)):
+        return None
+    result, everyone = term.ledger.result(graded.result), term.records.dossier(chapter, EVERYONE)
+    result.file = hand_in.file
+    found = term.files.chapter(chapter)
+    marks.adjust(result, found, hand_in.work, Dossier(), everyone, marks.Remarks())
+    return result
 
-    def _add_lateness(self, standing: Standing, attempt: Attempt, decisions: Decisions) -> None:
-        deadlines, who = self.deadlines, (standing.chapter, standing.student)
-        days = deadlines.days_late(*who, attempt)
-        if days is None and attempt.marked_late and ("due", "") not in decisions:
-            standing.flag("The LMS marks this late, but gives no time. No penalty applies.")
-        if not days:
-            return
-        slipped = min(days, deadlines.slip_days_left(*who))
-        standing.days_late = days
-        standing.penalty = cut = min(1, self.course.late.penalty_per_day * (days - slipped))
-        standing.final = standing.final and round(standing.final * (1 - cut), 2)
-        covered = f", {slipped} covered by slip days" * bool(slipped)
-        penalty = f"{100 * cut:g}% off" if cut else "no penalty"
-        standing.adjustments.append(f"{days} day{'s' * (days > 1)} late{covered}: {penalty}.")
-        if cut and deadlines.unknown:
-            standing.flag(f"{deadlines.unknown_text} Was this student meant?")
 
-    @staticmethod
-    def _if_stale(change: Change, attempt: Attempt | None) -> list[str]:
-        if change.student == EVERYONE or change.digest == (attempt.digest if attempt else ""):
-            return []
-        return [f"The file has changed since {change.who} set {change.item or 'the grade'}."]
+def total_of(term: Term, standings: list[Standing]) -> float | None:
+    """One student's percentage over these columns. None while it depends on an unknown grade."""
+    if any(each.state in (State.PENDING, State.NOT_GRADED) for each in standings):
+        return None
+    parts = [
+        late.Part(
+            term.weight(each.chapter),
+            None if each.final is None else each.final / each.max_score,
+            droppable=each.chapter not in term.records.columns,
+        )
+        for each in standings
+        if each.state is not State.EXCUSED and each.max_score
+    ]
+    return late.course_total(parts, term.course.late)
+
+
+def points_without_a_result(term: Term, chapter: str) -> float:
+    """What the rest of the class is marked out of: less, after `--functions-only`."""
+    if column := term.records.columns.get(chapter):
+        return column.out_of
+    items = term.files.chapter(chapter).items
+    if term.exercises_only(chapter):
+        items = [item for item in items if item.kind == "exercise"]
+    return round(sum(item.points for item in items), 2)
+
+
+def _flag_absence(term: Term, standing: Standing) -> None:
+    if labels := term.may_have_sent(standing.chapter).get(standing.student):
+        text = f"No work was found, but the unmatched work of {' or '.join(labels)} may be theirs."
+        standing.flag(FlagKind.NO_WORK, text)
+    elif standing.student in term.enrolled:
+        standing.flag(FlagKind.NO_WORK, "On the roster, but no work was found.")
+
+
+def _flag_hand_in(term: Term, standing: Standing, hand_in: HandIn) -> None:
+    candidates = term.unmatched(standing.chapter).get(standing.student)
+    if candidates:
+        text = f"Not matched to the roster. It may be {' or '.join(candidates[:5])}."
+        standing.flag(FlagKind.UNMATCHED, text)
+    elif candidates is not None:
+        standing.flag(FlagKind.UNMATCHED, "Not on the roster.")
+    standing.flags += hand_in.flags
+    if newer := term.attempts(standing.chapter, standing.student).passed_over:
+        problem = f"{newer.file} holds no work for this chapter."
+        if newer.content is Content.UNREADABLE:
+            problem = newer.flags[0].text
+        standing.flag(FlagKind.PASSED_OVER, f"A newer hand-in does not count. {problem}")
+
+
+def _add_result(term: Term, standing: Standing, hand_in: HandIn, dossier: Dossier) -> None:
+    chapter = standing.chapter
+    if not hand_in.gradable:
+        return
+    graded = term.result_for(chapter, hand_in.work)
+    if graded is None or graded.tests != term.files.tests(chapter):
+        cause = "The tests or points have changed" if graded else "Some work is not graded yet"
+        standing.flag(FlagKind.STALE_RESULT, f"{cause}. Run: {term.regrade_command(chapter)}")
+    if graded is None:
+        return
+    result = term.ledger.result(graded.result)
+    result.student, result.file = standing.student, hand_in.file
+    if hand_in.attempts > 1 and hand_in.time:
+        result.notes.append(f"Of {hand_in.attempts} attempts, the latest with this chapter counts.")
+    standing.flags += result.flags + id_flags(result.claimed_id, _own_ids(term, standing, hand_in))
+    exercises = [mark for mark in result.items.values() if mark.kind == "exercise"]
+    if not result.flags and all(mark.status == "missing" for mark in exercises):
+        standing.flag(FlagKind.UNTOUCHED, "No exercise is attempted. It may be the wrong file.")
+    result.flags = []
+    everyone = term.records.dossier(chapter, EVERYONE)
+    marks.adjust(result, term.files.chapter(chapter), hand_in.work, dossier, everyone, standing)
+    standing.result, standing.max_score = result, result.max_score
+    if any(mark.score is None and mark.max_score for mark in result.items.values()):
+        standing.state = State.PENDING
+    else:
+        standing.state, standing.final = State.GRADED, result.score
+
+
+def _own_ids(term: Term, standing: Standing, hand_in: HandIn) -> list[str]:
+    original = term.attempts(standing.chapter, standing.student).original or hand_in
+    people = term.class_list.everyone.people
+    team = [people[each] for each in original.team or [standing.student] if each in people]
+    return original.own_ids + [key for person in team for key in person.keys.values()]
+
+
+def _add_extension(term: Term, standing: Standing, dossier: Dossier) -> None:
+    given = dossier.decided(Extension)
+    if not given and standing.student not in term.extra_days:
+        return
+    due = deadlines.deadline(term, standing.chapter, standing.student)
+    if due and due != term.course.entries[standing.chapter].due:
+        reason = f": {given.fact.reason}" if given and given.fact.reason else "."
+        standing.adjustments.append(f"The deadline was extended to {_clock(term, due)}{reason}")
+
+
+def _add_lateness(term: Term, standing: Standing, dossier: Dossier) -> None:
+    who = standing.chapter, standing.student
+    time = deadlines.handed_in_at(term, *who)
+    if doubt := _doubt_about_time(term, standing, dossier, time):
+        standing.flag(FlagKind.LATENESS_UNKNOWN, f"{doubt} No penalty applies.")
+    released = term.records.solutions_released.get(standing.chapter)
+    if time and released and time > released:
+        standing.flag(FlagKind.AFTER_SOLUTIONS, "It came after the solutions were released.")
+    if not (days := deadlines.days_late(term, *who)):
+        return
+    slipped = min(days, deadlines.slip_days_left(term, *who))
+    standing.days_late, standing.penalty = days, late.penalty(days - slipped, term.course.late)
+    if standing.final is not None:
+        standing.final = round(standing.final * (1 - standing.penalty), 2)
+    text = "1 day late" if days == 1 else f"{days} days late"
+    if slipped:
+        text += f", {slipped} covered by slip days"
+    if dossier.decided(FinalGrade):
+        standing.adjustments.append(f"{text}.")
+    elif standing.penalty:
+        standing.adjustments.append(f"{text}: {100 * standing.penalty:g}% off.")
+    else:
+        standing.adjustments.append(f"{text}: no penalty.")
+    if standing.penalty and term.unknown_accommodations:
+        text = f"{term.unknown_accommodations} Was this student meant?"
+        standing.flag(FlagKind.LATENESS_UNKNOWN, text)
+
+
+def _doubt_about_time(
+    term: Term, standing: Standing, dossier: Dossier, time: datetime | None
+) -> str:
+    attempts = term.attempts(standing.chapter, standing.student)
+    original, usual = attempts.original, term.course.entries[standing.chapter].due
+    given = dossier.decided(Extension)
+    if not original or (given and given.fact.value and (not usual or given.fact.value > usual)):
+        return ""
+    if time:
+        if original.marked_late and usual and time < usual:
+            return f"The LMS marks this late, but its time is given as {_clock(term, time)}."
+        return ""
+    if original.marked_late:
+        return "The LMS marks this late, but gives no time."
+    if original.system in ALWAYS_TIMED:
+        return f"The time in {original.file} cannot be read."
+    if any(time_of(each, attempts, dossier) for each in attempts.every.values()):
+        return "This hand-in has no time, though an earlier one had."
+    return ""
+
+
+def _add_final_grade(term: Term, standing: Standing, dossier: Dossier) -> None:
+    if not (given := dossier.decided(FinalGrade)):
+        return
+    grade = given.fact
+    standing.penalty = 0
+    standing.flags = [flag for flag in standing.flags if flag.kind in OUTLASTS_A_FINAL_GRADE]
+    if grade.value == EXCUSED:
+        standing.state, standing.final = State.EXCUSED, None
+        standing.adjustments.append(f"Excused: {grade.reason}")
+        return
+    assert isinstance(grade.value, float)
+    standing.state, standing.final = State.SET_BY_HAND, grade.value
+    standing.adjustments.append(f"The grade was set to {grade.value:g}: {grade.reason}")
+    if not standing.result:
+        standing.max_score = points_without_a_result(term, standing.chapter)
+    since = f"since {given.transaction.who} set the grade."
+    if grade.work != (standing.hand_in.work if standing.hand_in else ""):
+        standing.flag(FlagKind.OUTDATED_DECISION, f"The file has changed {since}")
+    if grade.out_of not in (0, standing.max_score):
+        standing.flag(FlagKind.OUTDATED_DECISION, f"The points have changed {since}")
+
+
+def _clock(term: Term, time: datetime) -> str:
+    return f"{time.astimezone(term.course.zone):%Y-%m-%d %H:%M %Z}"

@@ -18,7 +18,13 @@ MAX_ENTRIES = 1_000_000  # in a download
 MAX_STUDENT_ENTRIES, MAX_STUDENT_BYTES, MAX_NESTING = 20_000, 500 << 20, 4
 CLUTTER = {"__MACOSX", ".ipynb_checkpoints", "__pycache__", ".DS_Store", "Thumbs.db"}
 CLUTTER |= {".git", ".venv", "venv", "site-packages", "node_modules"}
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}  # in a Python environment of any name
+ENVIRONMENT_FOLDERS = {"bin", "Scripts", "lib", "Lib", "lib64", "include", "share", "etc"}
+CODE = (".py", ".ipynb", ".py.txt")
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+
+Parts = tuple[str, ...]  # a path
 
 
 class RefusedError(Exception):
@@ -27,10 +33,11 @@ class RefusedError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    parts: tuple[str, ...]
+    parts: Parts
     size: int = 0
     opener: Callable[[], bytes] = bytes
     danger: str = ""
+    is_link: bool = False
 
     @property
     def path(self) -> str:
@@ -65,7 +72,9 @@ def unpacked(entries: Iterable[Entry]) -> Iterator[Entry]:
         nonlocal count, size
         for entry in (level := list(level)):
             count, size = count + 1, size + entry.size
-            if entry.danger:
+            # A link is never followed. It matters only if it stands where the work might.
+            harmless = entry.is_link and not entry.path.lower().endswith((*CODE, ".zip"))
+            if entry.danger and not harmless:
                 raise RefusedError(f"{entry.path} {entry.danger}")
         if count > MAX_STUDENT_ENTRIES or size > MAX_STUDENT_BYTES:
             limits = f"{MAX_STUDENT_BYTES >> 20} MB or {MAX_STUDENT_ENTRIES:,} files"
@@ -85,16 +94,30 @@ def unpacked(entries: Iterable[Entry]) -> Iterator[Entry]:
     return visit(entries, 0)
 
 
+def beside(paths: Iterable[Parts], marks: set[str], names: set[str]) -> set[Parts]:
+    """Where each of `names` would be, in every folder that holds one of `marks`."""
+    folders = {
+        parts[:depth] for parts in paths for depth, part in enumerate(parts) if part in marks
+    }
+    return {(*folder, name) for folder in folders for name in names}
+
+
+def lies_in(parts: Parts, places: set[Parts]) -> bool:
+    return bool(places) and any(parts[: depth + 1] in places for depth in range(len(parts)))
+
+
 def _is_clutter(name: str) -> bool:
     return name in CLUTTER or name.startswith("._")
 
 
-def _folder(folder: str, parts: tuple[str, ...]) -> Iterator[Entry]:
+def _folder(folder: str, parts: Parts) -> Iterator[Entry]:
     try:
         children = list(os.scandir(folder))
     except OSError as error:
         yield Entry((*parts, ""), danger=f"cannot be read ({error.strerror})")
         return
+    if any(child.name in ENVIRONMENT_MARKS for child in children):
+        children = [child for child in children if child.name not in ENVIRONMENT_FOLDERS]
     if parts and not children:
         yield Entry((*parts, ""))  # so that a student with an empty folder is still listed
     for child in children:
@@ -108,29 +131,37 @@ def _folder(folder: str, parts: tuple[str, ...]) -> Iterator[Entry]:
         elif child.is_file(follow_symlinks=False):
             yield Entry(here, child.stat().st_size, partial(_read_file, child.path))
         else:
-            yield Entry(here, danger="is a link or a special file")
+            yield Entry(here, danger="is a link or a special file", is_link=True)
 
 
 def _read_file(path: str) -> bytes:
     return Path(path).read_bytes()
 
 
-def _zip(archive: zipfile.ZipFile, above: tuple[str, ...]) -> Iterator[Entry]:
-    for info in archive.infolist():
-        name = info.filename
-        if not info.flag_bits & 0x800:  # macOS and Canvas write UTF-8 names without saying so
-            name = name.encode("cp437", "replace").decode(errors="replace")
-        parts = tuple(clean(part) for part in re.split(r"[/\\]", name) if part not in ("", "."))
-        danger = ""
-        if ".." in parts or name.startswith(("/", "\\")):
+def _zip(archive: zipfile.ZipFile, above: Parts) -> Iterator[Entry]:
+    members = [(info, _parts_of(info)) for info in archive.infolist()]
+    installed = beside((parts for _, parts in members), ENVIRONMENT_MARKS, ENVIRONMENT_FOLDERS)
+    for info, parts in members:
+        danger, is_link = "", False
+        if ".." in parts or info.filename.startswith(("/", "\\")):
             danger = "points outside its archive"
-        elif any(map(_is_clutter, parts)) or info.is_dir() or not parts:
+        elif (
+            any(map(_is_clutter, parts)) or info.is_dir() or not parts or lies_in(parts, installed)
+        ):
             continue
         elif stat.S_ISLNK(info.external_attr >> 16):
-            danger = "is a link"
+            danger, is_link = "is a link", True
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             danger = "is compressed in a way whose size cannot be limited"
-        yield Entry(above + parts, info.file_size, partial(_read_member, archive, info), danger)
+        opener = partial(_read_member, archive, info)
+        yield Entry(above + parts, info.file_size, opener, danger, is_link)
+
+
+def _parts_of(info: zipfile.ZipInfo) -> Parts:
+    name = info.filename
+    if not info.flag_bits & 0x800:  # macOS and Canvas write UTF-8 names without saying so
+        name = name.encode("cp437", "replace").decode(errors="replace")
+    return tuple(clean(part) for part in re.split(r"[/\\]", name) if part not in ("", "."))
 
 
 def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

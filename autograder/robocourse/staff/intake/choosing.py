@@ -1,61 +1,152 @@
 """Finds the work among a student's files, by what is in them."""
 
-from dataclasses import dataclass
+import ast
+import re
+from dataclasses import dataclass, field
 
 from robocourse.course.chapter import Chapter
 from robocourse.files import read_text
-from robocourse.sandbox.source import MAX_FILE_BYTES, UnreadableError, blocks_of, defined_in
+from robocourse.judge.marking import wrong_file
+from robocourse.model.flags import Flag, FlagKind
+from robocourse.sandbox.source import (
+    NoCodeError,
+    UnreadableError,
+    blocks_of,
+    defined_in,
+    require_readable_size,
+)
 from robocourse.staff.authoring.leaks import squeeze
-from robocourse.staff.authoring.stubs import todo_text
-from robocourse.staff.intake.archive import Entry, unpacked
+from robocourse.staff.authoring.stubs import (
+    assigned_name,
+    definitions,
+    line_span,
+    parse,
+    stub_source,
+    todo_text,
+)
+from robocourse.staff.intake.archive import CODE, Entry, RefusedError, beside, lies_in, unpacked
+from robocourse.staff.intake.hand_in import Content
 
-CODE = (".py", ".ipynb", ".py.txt")
+# In a copy of the course these hold the staff's code, and never the student's.
+STAFF_FOLDERS = {"answers", "solutions", "autograder", "shared"}
+COURSE_MARKS = {"course.toml", "assignments", ".release"}
+SHORTEST_COPIED_ANSWER = 60  # letters. Two people may well write a shorter one alike.
+MOST_RIVALS = 5
 
 
 @dataclass
 class Choice:
-    path: str
-    data: bytes
-    defined: int  # how many of the chapter's exercises
-    attempted: int
-    code: str
-    flag: str = ""
+    content: Content
+    path: str = ""
+    data: bytes | None = None  # None if it was not read
+    defined: int = 0  # how many of the chapter's exercises
+    attempted: int = 0
+    code: str = ""  # without its spaces
+    rivals: dict[str, bytes] = field(default_factory=dict)  # other edited versions, by path
+    flags: list[Flag] = field(default_factory=list)
+
+
+def unreadable(reason: str, path: str = "", data: bytes | None = None) -> Choice:
+    flag = Flag(FlagKind.NOT_GRADED, f"Not graded: {reason}")
+    return Choice(Content.UNREADABLE, path, data, flags=[flag])
 
 
 class Chooser:
     def __init__(self, chapter: Chapter) -> None:
-        self._chapter, self._blank = chapter, squeeze(read_text(chapter.stub))
+        self._chapter, self._exercises = chapter, {each.name for each in chapter.exercises}
+        self._blanks = _blank_exercises(chapter)
+        self._model_answers = _model_answers(chapter)
 
-    def choose(self, entries: list[Entry]) -> Choice | None:
-        """The most complete file. If none is this chapter's, one whose result can say why."""
-        files = [entry for entry in unpacked(entries) if entry.parts[-1] not in ("", ".git")]
+    def choose(self, entries: list[Entry]) -> Choice:
+        """The most complete file. If none is this chapter's, one that can say why."""
+        try:
+            return self._best_of(_own_files(list(unpacked(entries))))
+        except RefusedError as error:
+            return unreadable(f"{error}. Ask for the file again.")
+
+    def inspect(self, path: str, data: bytes) -> Choice:
+        """What one file holds, without running it."""
+        try:
+            blocks = blocks_of(data)
+        except NoCodeError:
+            return Choice(Content.NO_CODE, path, data)
+        except UnreadableError as error:
+            return unreadable(f"{path}. {error}", path, data)
+        text = "\n".join(block.text for block in blocks)
+        every_name = defined_in(blocks)
+        names = every_name & self._exercises
+        if not names or wrong_file(self._chapter, blocks):
+            content = Content.OTHER_CODE if every_name else Content.NO_CODE
+            return Choice(content, path, data, code=squeeze(text))
+        choice = Choice(Content.WORK, path, data, len(names), code=squeeze(text))
+        choice.attempted = sum(todo_text(name) not in text for name in names)
+        # An answer may sit above the stub's line, so any edit of an exercise counts for something.
+        if not choice.attempted and any(self._blanks[name] not in choice.code for name in names):
+            choice.attempted = 1
+        letters = _letters(choice.code)
+        for name, answer in self._model_answers.items():
+            if answer in letters:
+                problem = f"{name} is the public reference's, word for word."
+                choice.flags.append(Flag(FlagKind.COPIED_REFERENCE, problem))
+        return choice
+
+    def _best_of(self, files: list[Entry]) -> Choice:
         code = [entry for entry in files if entry.path.lower().endswith(CODE)]
-        best, edited = None, {}
+        best: Choice | None = None
+        edited: dict[str, Choice] = {}
         for entry in code or files[:1]:
             choice = self._read(entry)
-            if choice.attempted and 2 * choice.defined >= len(self._chapter.exercises):
-                edited[choice.code] = choice.path
+            if choice.attempted and 2 * choice.defined >= len(self._exercises):
+                edited[choice.code] = choice
             if best is None or self._rank(choice) > self._rank(best):
                 best = choice
-        if best and (rivals := [path for text, path in edited.items() if text != best.code]):
-            best.flag = f"Different edited files: graded {best.path}, not {', '.join(rivals[:5])}."
+        if best is None:
+            return unreadable("no file was handed in.")
+        rivals = [each for text, each in edited.items() if text != best.code][:MOST_RIVALS]
+        if rivals:
+            best.rivals = {each.path: each.data or b"" for each in rivals}
+            text = f"Different edited files: graded {best.path}, not {', '.join(best.rivals)}."
+            best.flags.append(Flag(FlagKind.SEVERAL_VERSIONS, text))
         return best
 
     def _read(self, entry: Entry) -> Choice:
-        # Past the limit, a stand-in of that length gets the judge's own refusal.
-        data = entry.read() if entry.size <= MAX_FILE_BYTES else bytes(MAX_FILE_BYTES + 1)
         try:
-            blocks = blocks_of(data)
-        except UnreadableError:
-            blocks = []
-        text = "\n".join(block.text for block in blocks)
-        names = defined_in(blocks) & {each.name for each in self._chapter.exercises}
-        stubs = sum(todo_text(name) in text for name in names)
-        code = squeeze(text)
-        # An answer may sit above the stub's line, so any edit counts for something.
-        attempted = len(names) - stubs or int(bool(names) and code != self._blank)
-        return Choice(entry.path, data, len(names), attempted, code)
+            require_readable_size(entry.size)
+        except UnreadableError as error:
+            return unreadable(f"{entry.path}. {error}", entry.path)
+        return self.inspect(entry.path, entry.read())
 
-    def _rank(self, choice: Choice) -> tuple[int, int, bool, int]:
+    def _rank(self, choice: Choice) -> tuple[int, bool, int, bool, int]:
+        # A file that cannot be read may be the work, and the blank starter beside it is not.
+        may_be_work = choice.content is Content.UNREADABLE
         expected = choice.path.endswith(self._chapter.stub.name)
-        return choice.attempted, choice.defined, expected, len(choice.code)
+        return choice.attempted, may_be_work, choice.defined, expected, len(choice.code)
+
+
+def _own_files(entries: list[Entry]) -> list[Entry]:
+    """Leaves out what a clone of the course holds besides the student's work."""
+    staff = beside((entry.parts for entry in entries), COURSE_MARKS, STAFF_FOLDERS)
+    files = [entry for entry in entries if entry.parts[-1] not in ("", ".git")]
+    return [entry for entry in files if not lies_in(entry.parts, staff)]
+
+
+def _blank_exercises(chapter: Chapter) -> dict[str, str]:
+    """Each exercise as students get it, without its spaces."""
+    lines = (stub := stub_source(chapter)).split("\n")
+    found = definitions(parse(stub, chapter.stub))
+    return {name: squeeze("".join(lines[line_span(node)])) for name, node in found.items()}
+
+
+def _model_answers(chapter: Chapter) -> dict[str, str]:
+    """The letters of each written answer in the reference."""
+    written, found = {item.name for item in chapter.written}, {}
+    for node in ast.parse(read_text(chapter.reference)).body:
+        name, value = assigned_name(node), getattr(node, "value", None)
+        if name and name in written and isinstance(value, ast.Constant):
+            found[name] = _letters(str(value.value))
+    return {name: text for name, text in found.items() if len(text) >= SHORTEST_COPIED_ANSWER}
+
+
+def _letters(text: str) -> str:
+    """The same however a long text is quoted or split into lines."""
+    return re.sub(r"\\n|\W+", "", text)

@@ -1,166 +1,131 @@
-"""From a download and a roster to one piece of work for each student."""
+"""From a download, or one student's file, to hand-ins."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from robocourse.course.chapter import ID_NAME, Chapter
 from robocourse.errors import InputError
-from robocourse.staff.gradebook.gradebook import NOT_GRADED, Attempt
-from robocourse.staff.intake.archive import Entry, RefusedError, entries_of
+from robocourse.model.flags import Flag, FlagKind
+from robocourse.staff.intake.archive import Entry, entries_of
 from robocourse.staff.intake.choosing import Choice, Chooser
-from robocourse.staff.intake.layouts import Download, HandIn, Sender, recognise
-from robocourse.staff.intake.roster import Person, Roster
+from robocourse.staff.intake.hand_in import Content, HandIn, Sender, System
+from robocourse.staff.intake.layouts import Download, Upload, canvas_attachment, recognise
+from robocourse.staff.intake.roster import Roster
 from robocourse.staff.intake.tables import clean
-from robocourse.staff.intake.times import parse_time
 
-ZONELESS = ("Blackboard", "Brightspace", "Moodle")
-# A download of these names students by a number that no student would write in their file.
-OPAQUE = ("Canvas", "Moodle", "Brightspace", "one file")
-
-
-@dataclass
-class Work:
-    student: str
-    attempt: Attempt  # as far as the download tells: it has no digest or tests yet
-    data: bytes | None  # None if nothing could be opened
+ZONELESS = (System.BLACKBOARD, System.BRIGHTSPACE, System.MOODLE)
+# These name a student by something that no student would write in their file.
+OPAQUE = (System.CANVAS, System.MOODLE, System.BRIGHTSPACE, System.BY_HAND)
 
 
-@dataclass(slots=True)
-class Claim:
-    hand_in: HandIn
-    sender: Sender
-    team: list[Person]
-    flag: str = ""
+def open_download(
+    path: Path, chapter: Chapter, roster: Roster, zone: ZoneInfo, student: str | None
+) -> Download:
+    """Lists what `path` holds. With `student`, all of it is that one student's."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    is_zip = path.is_file() and path.suffix.lower() == ".zip"
+    if student or not (path.is_dir() or is_zip):
+        return _one_student(path, clean(student or _owner_of(path, chapter, roster)))
+    download = recognise(path.resolve().name, entries_of(path), is_zip, roster, zone)
+    if not download.uploads:
+        raise InputError(f"{path} holds no work. Give a file, a download or a class's folder.")
+    return download
 
 
-class Intake:
-    def __init__(
-        self, path: Path, chapter: Chapter, roster: Roster, zone: ZoneInfo, student: str | None
-    ) -> None:
-        if not path.exists():
-            raise InputError(f"{path} does not exist.")
-        self._roster, self._zone, self._chooser = roster, zone, Chooser(chapter)
-        is_zip = path.is_file() and path.suffix.lower() == ".zip"
-        if student or not (path.is_dir() or is_zip):
-            self.download = _one_student(path, chapter, student, roster)
-        else:
-            self.download = recognise(path.resolve().name, entries_of(path), is_zip, roster, zone)
-        if not self.download.hand_ins:
-            raise InputError(f"{path} holds no work. Give a file, a download or a class's folder.")
-        self.claims = self._match()
-
-    def remarks(self, untimed: int) -> Iterator[str]:
-        """What the TA should know. `untimed` counts those with no time here or in the gradebook."""
-        system = self.download.system
-        if system != "one file" and untimed:
-            yield (
-                f"{untimed} of {len(self.claims)} hand-ins have no time, so they are not counted "
-                "late. To supply times, pass --times with a CSV of student,time."
-            )
-        if system in ZONELESS and any(self._time(c) for each in self.claims.values() for c in each):
-            yield f"{system} writes times without a zone. They are read as {self._zone.key}."
-        if strays := self.download.strays:
-            yield f"{len(strays)} files belong to no student, such as {strays[0]}."
-
-    def works(self) -> Iterator[Work]:
-        for student, claims in sorted(self.claims.items()):
-            yield self._work(student, claims)
-
-    def _match(self) -> dict[str, list[Claim]]:
-        claims: dict[str, list[Claim]] = defaultdict(list)
-        senders = {s.label: s for hand_in in self.download.hand_ins for s in hand_in.senders}
-        namesakes = Counter(sender.keys.get("name") for sender in senders.values())
-        for hand_in in self.download.hand_ins:
-            found = [(sender, *self._people(sender, namesakes)) for sender in hand_in.senders]
-            team = [person for _, people, _ in found for person in people]
-            for sender, people, flag in found:
-                for person in people:
-                    claims[person.id].append(Claim(hand_in, sender, team))
-                if not people:
-                    taken = sender.label in self._roster.people
-                    label = sender.label + " (unmatched)" * taken
-                    claims[label].append(Claim(hand_in, sender, [], flag))
-        return claims
-
-    def _people(self, sender: Sender, namesakes: Counter[str | None]) -> tuple[list[Person], str]:
-        roster = self._roster
-        if not roster.people:
-            return [], ""
-        found = [] if sender.keys else roster.known_as(sender.label)
-        for kind, key in sender.keys.items():
-            if kind == "name" and namesakes[key] > 1:
-                continue
-            # A plain roster may hold any of these ids in its "id" column.
-            plain = roster.having("id", key) if kind in ("lms", "number", "email") else []
-            if found := roster.having(kind, key) or plain:
-                break
-        members = roster.group(sender.name or sender.label)
-        if members and (not found or self.download.system in ("Canvas", "Moodle")):
-            return members, ""
-        if len(found) == 1:
-            return found, ""
-        near = found or [p for key in (sender.label, sender.name) for p in roster.near(key)]
-        if not near:
-            return [], "Not on the roster."
-        return [], f"Not matched to the roster. It may be {' or '.join(p.id for p in near[:5])}."
-
-    def _time(self, claim: Claim) -> datetime | None:
-        if self.download.system == "Moodle" and claim.team:
-            stamp = claim.team[0].row.get("Last modified (submission)", "")
-            if claim.team[0].keys.get("participant"):
-                with suppress(ValueError):
-                    return parse_time(stamp, self._zone)
-        return claim.hand_in.time
-
-    def _work(self, student: str, claims: list[Claim]) -> Work:
-        """Of several attempts, the latest that holds this chapter's file counts, whole."""
-        claims.sort(key=lambda claim: -(time.timestamp() if (time := self._time(claim)) else 0))
-        chosen: tuple[Claim, Choice | None] | None = None
-        refusal = ""
-        for claim in claims:
-            try:
-                choice = self._chooser.choose(claim.hand_in.entries)
-            except RefusedError as error:
-                chosen, refusal = (claim, None), f"{NOT_GRADED}: {error}. Ask for the file again."
-                break
-            if chosen is None or (choice and (choice.defined or not chosen[1])):
-                chosen = claim, choice
-            if choice and choice.defined:
-                break
-        assert chosen is not None
-        claim, choice = chosen
-        hand_in = claim.hand_in
-        attempt = Attempt(claim.sender.label, name=claim.sender.name, time=self._time(claim))
-        attempt.marked_late, attempt.return_as = hand_in.marked_late, hand_in.return_as
-        attempt.own_ids = [key for person in claim.team for key in person.keys.values()]
-        if not claim.team and self.download.system not in OPAQUE:
-            attempt.own_ids = [k for s in hand_in.senders for k in (s.label, *s.keys.values())]
-        attempt.file = choice.path if choice else ""
-        problem = choice.flag if choice else refusal or f"{NOT_GRADED}: no file was handed in."
-        attempt.flags = [flag for flag in (claim.flag, problem) if flag]
-        if (count := len(claims)) > 1 and self.download.system != "nbgrader":
-            if all(self._time(each) for each in claims):
-                attempt.notes.append(f"Of {count} attempts, the latest with this chapter counts.")
-            else:
-                attempt.flags.append(
-                    f"{count} hand-ins, not all with times: graded {attempt.file}."
-                )
-        return Work(student, attempt, choice.data if choice else None)
+def read_uploads(
+    download: Download,
+    chapter: Chapter,
+    students_of: Callable[[Sender], list[str]],
+    keep: Callable[[bytes], str],
+) -> Iterator[dict[str, HandIn]]:
+    """For each upload, its hand-in for each student. `keep` stores a file and gives its digest."""
+    chooser = Chooser(chapter)
+    for upload in download.uploads:
+        choice = chooser.choose(upload.entries)
+        if download.system is System.NBGRADER and _is_another_assignment(upload, choice, chapter):
+            yield {}
+            continue
+        team = {each: sender for sender in upload.senders for each in students_of(sender)}
+        hand_ins = {}
+        for student, sender in team.items():
+            hand_ins[student] = hand_in = _hand_in(download.system, upload, sender, choice, keep)
+            if len(team) > 1:
+                hand_in.team = sorted(team)
+        yield hand_ins
 
 
-def _one_student(path: Path, chapter: Chapter, student: str | None, roster: Roster) -> Download:
+def by_student(uploads: list[dict[str, HandIn]]) -> dict[str, list[HandIn]]:
+    """Each student's attempts, oldest first."""
+    found = defaultdict(list)
+    # Without times, the first in the download's order counts, so it must come last.
+    for hand_ins in reversed(uploads):
+        for student, hand_in in hand_ins.items():
+            found[student].append(hand_in)
+    for attempts in found.values():
+        attempts.sort(key=lambda each: each.time.timestamp() if each.time else 0)
+        for hand_in in attempts:
+            hand_in.attempts = len(attempts)
+            if hand_in.files and len(attempts) > 1 and not all(each.time for each in attempts):
+                text = f"{len(attempts)} hand-ins, not all with times: graded {hand_in.file}."
+                hand_in.flags.append(Flag(FlagKind.SEVERAL_VERSIONS, text))
+    return dict(sorted(found.items()))
+
+
+def require_this_chapter(hand_ins: dict[str, list[HandIn]], chapter: Chapter, path: Path) -> None:
+    """A class does not hand in the wrong chapter together. A TA has mistyped."""
+    contents = [{each.content for each in attempts} for attempts in hand_ins.values()]
+    other = sum(Content.OTHER_CODE in each and Content.WORK not in each for each in contents)
+    if not contents or (other > 1 and 2 * other > len(contents)):
+        raise InputError(
+            f"{path} does not hold work for {chapter.name}, but other code. "
+            "Check the chapter's number and the download. Nothing was changed."
+        )
+
+
+def remarks_on(download: Download, zone: ZoneInfo, timed: bool) -> Iterator[str]:
+    if download.system in ZONELESS and timed:
+        yield f"{download.system} writes times without a zone. They are read as {zone.key}."
+    if strays := download.strays:
+        yield f"{len(strays)} files belong to no student, such as {strays[0]}."
+
+
+def _hand_in(
+    system: System, upload: Upload, sender: Sender, choice: Choice, keep: Callable[[bytes], str]
+) -> HandIn:
+    hand_in = HandIn(
+        system=system,
+        sender=sender,
+        content=choice.content,
+        files={} if choice.data is None else {choice.path: keep(choice.data)},
+        other_files={path: keep(data) for path, data in choice.rivals.items()},
+        time=upload.time,
+        marked_late=upload.marked_late,
+        return_as=upload.return_as,
+        flags=list(choice.flags),
+    )
+    if system is System.CANVAS:
+        hand_in.return_as, hand_in.number = canvas_attachment(choice.path or upload.entries[0].path)
+    if system not in OPAQUE:
+        hand_in.own_ids = [key for s in upload.senders for key in (s.label, *s.keys.values())]
+    return hand_in.identified()
+
+
+def _is_another_assignment(upload: Upload, choice: Choice, chapter: Chapter) -> bool:
+    """nbgrader's `submitted` folder holds all of a term's assignments."""
+    named_after_it = any(chapter.name in entry.path for entry in upload.entries)
+    return choice.content in (Content.OTHER_CODE, Content.NO_CODE) and not named_after_it
+
+
+def _one_student(path: Path, student: str) -> Download:
     if path.is_dir():
         entries = entries_of(path)
     else:
         entries = [Entry((path.name,), path.stat().st_size, path.read_bytes)]
-    sender = Sender(clean(student or _owner_of(path, chapter, roster)))
-    return Download("one file", [HandIn([sender], entries)], [])
+    return Download(System.BY_HAND, [Upload([Sender(student)], entries)], [])
 
 
 def _owner_of(path: Path, chapter: Chapter, roster: Roster) -> str:

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from robocourse.errors import InputError
 from robocourse.staff.intake.archive import Entry, RefusedError
+from robocourse.staff.intake.hand_in import Sender, System
 from robocourse.staff.intake.roster import Roster
 from robocourse.staff.intake.times import parse_time
 
@@ -21,34 +22,32 @@ CANVAS = re.compile(
 )
 CANVAS_SHORT_IDS = re.compile(CANVAS.pattern.replace("{3,}", "+").replace(".*?", r"\D+?"))
 CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>\w{5})_(?P<file>\d+_)")
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)")
+# Moodle's default group has no id.
+MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)")
 BLACKBOARD = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>_.*|\.txt)")
-BRIGHTSPACE = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>.*?\d{4} .*?)(?: - .*)?$")
+BRIGHTSPACE = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>.*?\d{4}(?:-\d\d-\d\d)?,? .*?)(?: - .*)?$"
+)
+# A folder's name has no colon, so 13:05 is written 1305, 13_05 or 105 PM.
+BARE_CLOCK = re.compile(r"(?<= )(\d{1,2})[_.h]?(\d\d)(?=( ?[AaPp]\.?[Mm]\.?)?$)")
 CODE = (".py", ".ipynb", ".zip")
 
 
 @dataclass(slots=True)
-class Sender:
-    """What a download says of one person."""
+class Upload:
+    """One attempt in a download, before its files are opened."""
 
-    label: str  # their id in the gradebook if the roster does not know them
-    keys: dict[str, str] = field(default_factory=dict)  # by kind; none means "any kind"
-    name: str = ""
-
-
-@dataclass(slots=True)
-class HandIn:
     senders: list[Sender]
     entries: list[Entry] = field(default_factory=list)
     time: datetime | None = None
     marked_late: bool = False
-    return_as: str = ""  # where the LMS expects the feedback in an upload
+    return_as: str = ""  # where the LMS expects the feedback
 
 
 @dataclass
 class Download:
-    system: str
-    hand_ins: list[HandIn]
+    system: System
+    uploads: list[Upload]
     strays: list[str]  # files that belong to nobody
 
 
@@ -71,7 +70,7 @@ def recognise(
     for context in contexts:
         for layout in (_gradescope, _moodle, _blackboard, _brightspace, _canvas):
             download = layout(entries, context)
-            if download.hand_ins and len(download.strays) <= len(entries) / 2:
+            if download.uploads and len(download.strays) <= len(entries) / 2:
                 return download
     # A zip of a class often wraps it in one folder. So does a lone student's work.
     wrappers = [c for c in contexts[1:] if is_zip or re.search("submi(tted|ssions)$", c.folder)]
@@ -81,13 +80,13 @@ def recognise(
 
 
 def _grouped(
-    system: str,
+    system: System,
     entries: list[Entry],
     context: Context,
-    read: Callable[[str], tuple[str, HandIn] | None],
+    read: Callable[[str], tuple[str, Upload] | None],
 ) -> Download:
     """`read` gives, for a top-level name, a key that its hand-in's files share, and the hand-in."""
-    found: dict[str, HandIn] = {}
+    found: dict[str, Upload] = {}
     strays = []
     for entry in entries:
         if made := read(entry.parts[context.depth]):
@@ -100,27 +99,42 @@ def _grouped(
 def _canvas(entries: list[Entry], context: Context) -> Download:
     loose = {entry.parts[-1] for entry in entries if len(entry.parts) == context.depth + 1}
 
-    def read(name: str) -> tuple[str, HandIn] | None:
-        found = CANVAS_ANONYMOUS.match(name) or CANVAS.match(name) or CANVAS_SHORT_IDS.match(name)
-        if not found or name not in loose:
+    def read(name: str) -> tuple[str, Upload] | None:
+        if name not in loose or not (found := canvas_name(name)):
             return None
         sender = Sender(found["id"], {"lms": found["id"]}, found["name"])
-        back = f"{found[0]}feedback.html" if found["file"].endswith("_") else ""
-        return found["id"], HandIn([sender], marked_late=bool(found["late"]), return_as=back)
+        return found["id"], Upload([sender], marked_late=bool(found["late"]))
 
-    return _grouped("Canvas", entries, context, read)
+    return _grouped(System.CANVAS, entries, context, read)
+
+
+def canvas_name(name: str) -> re.Match[str] | None:
+    return CANVAS_ANONYMOUS.match(name) or CANVAS.match(name) or CANVAS_SHORT_IDS.match(name)
+
+
+def canvas_attachment(path: str) -> tuple[str, int]:
+    """The name and id of the uploaded file that `path` is, or lies in. Ids grow with time."""
+    for name in path.split("/"):
+        if (found := canvas_name(name)) and found["file"].endswith("_"):
+            return name, int(found["file"].removesuffix("_"))
+    return "", 0
 
 
 def _moodle(entries: list[Entry], context: Context) -> Download:
-    def read(name: str) -> tuple[str, HandIn] | None:
+    def read(name: str) -> tuple[str, Upload] | None:
         if not (found := MOODLE.match(name)):
             return None
-        who, number = found["name"], found["id"]
-        sender = Sender(f"{who} ({number})", {"participant": number, "name": who}, who)
-        back = f"{who}_{number}_assignsubmission_file/feedback.html"
-        return f"{who}_{number}", HandIn([sender], return_as=back)
+        folder = found[0].rpartition("_")[0]
+        return folder, Upload([moodle_sender(found)], return_as=f"{folder}_file/feedback.html")
 
-    return _grouped("Moodle", entries, context, read)
+    return _grouped(System.MOODLE, entries, context, read)
+
+
+def moodle_sender(found: re.Match[str]) -> Sender:
+    who, number = found["name"], found["id"]
+    if number is None:
+        return Sender(who, {"name": who}, who)
+    return Sender(f"{who} ({number})", {"participant": number, "name": who}, who)
 
 
 def _blackboard(entries: list[Entry], context: Context) -> Download:
@@ -133,7 +147,7 @@ def _blackboard(entries: list[Entry], context: Context) -> Download:
                 if receipt and found["who"].endswith(f"_{receipt[1]}"):
                     logins[found["who"]] = receipt[1]
 
-    def read(name: str) -> tuple[str, HandIn] | None:
+    def read(name: str) -> tuple[str, Upload] | None:
         if not (found := BLACKBOARD.fullmatch(name)):
             return None
         login, time = logins[found["who"]], None
@@ -141,36 +155,36 @@ def _blackboard(entries: list[Entry], context: Context) -> Download:
             time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S").replace(
                 tzinfo=context.zone
             )
-        return f"{login}/{found['time']}", HandIn([Sender(login)], time=time)
+        return f"{login}/{found['time']}", Upload([Sender(login)], time=time)
 
-    return _grouped("Blackboard", entries, context, read)
+    return _grouped(System.BLACKBOARD, entries, context, read)
 
 
 def _brightspace(entries: list[Entry], context: Context) -> Download:
-    def read(name: str) -> tuple[str, HandIn] | None:
+    def read(name: str) -> tuple[str, Upload] | None:
         if not (found := BRIGHTSPACE.match(name)):
             return None
         who, time = found["name"], None
         with suppress(ValueError):
-            time = parse_time(re.sub(r"(\d)(\d\d [AP]M)", r"\1:\2", found["time"]), context.zone)
+            time = parse_time(BARE_CLOCK.sub(r"\1:\2", found["time"]), context.zone)
         sender = Sender(f"{who} ({found['id']})", {"name": who}, who)
         folder = name[: found.end("time")]
-        return folder, HandIn([sender], time=time, return_as=f"{folder}/feedback.html")
+        return folder, Upload([sender], time=time, return_as=f"{folder}/feedback.html")
 
-    return _grouped("Brightspace", entries, context, read)
+    return _grouped(System.BRIGHTSPACE, entries, context, read)
 
 
 def _gradescope(entries: list[Entry], context: Context) -> Download:
     listing = [e for e in entries if e.parts[context.depth :] == ("submission_metadata.yml",)]
     if not listing:
-        return Download("Gradescope", [], [])
+        return Download(System.GRADESCOPE, [], [])
     import yaml
 
     try:
         # This loader leaves every value as text, so an id such as 007123 is not read as octal.
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        hand_ins = {
-            folder: HandIn(
+        uploads = {
+            folder: Upload(
                 [_submitter(each) for each in about[":submitters"]] or [Sender(folder)],
                 time=parse_time(about[":created_at"], ZoneInfo("UTC")),
             )
@@ -179,9 +193,9 @@ def _gradescope(entries: list[Entry], context: Context) -> Download:
     except (yaml.YAMLError, RefusedError, KeyError, TypeError, AttributeError, ValueError) as error:
         raise InputError(f"{listing[0].path} is not as Gradescope writes it: {error}") from None
     download = _grouped(
-        "Gradescope", entries, context, lambda n: (n, hand_ins[n]) if n in hand_ins else None
+        System.GRADESCOPE, entries, context, lambda n: (n, uploads[n]) if n in uploads else None
     )
-    download.hand_ins = list(hand_ins.values())
+    download.uploads = list(uploads.values())
     return download
 
 
@@ -208,19 +222,22 @@ def _folders(entries: list[Entry], context: Context) -> Download:
     for entry in entries:
         top = entry.parts[depth]
         if top in tops:
-            groups[logins.get(top, top), *entry.parts[depth + 1 : -1][:nbgrader]].append(entry)
+            # nbgrader keeps a folder for each assignment inside the student's.
+            assignment = entry.parts[depth + 1 : -1][:1] if nbgrader else ()
+            groups[logins.get(top, top), *assignment].append(entry)
         elif top.lower().endswith(CODE) and not top.startswith("."):
             groups[(PurePosixPath(top).stem,)].append(entry)
         elif entry.danger and "." not in top:
             groups[(top,)].append(entry)
         else:
             strays.append(entry.path)
-    hand_ins = [
-        HandIn([Sender(key[0])], files, _nbgrader_time(files) if nbgrader else None)
+    uploads = [
+        Upload([Sender(key[0])], files, _nbgrader_time(files) if nbgrader else None)
         for key, files in groups.items()
     ]
-    system = "nbgrader" if nbgrader else "git clones" if clones else "folders"
-    return Download(system, hand_ins, strays)
+    if nbgrader:
+        return Download(System.NBGRADER, uploads, strays)
+    return Download(System.CLONES if clones else System.FOLDERS, uploads, strays)
 
 
 def _nbgrader_time(entries: list[Entry]) -> datetime | None:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from robocourse.course.chapter import ID_NAME
 from robocourse.errors import InputError
+from robocourse.model.flags import Flag, FlagKind
 from robocourse.staff.intake.tables import Row, clean, read_table, squash
 
 # The kinds of id, in the order in which one is picked to stand for the person.
@@ -42,16 +44,19 @@ class Roster:
     def __init__(self, people: Iterable[Person] = (), maxima: dict[str, str] | None = None) -> None:
         self.people = {person.id: person for person in people}
         self.maxima = maxima or {}  # Canvas's row of points possible
-        self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], list[Person]]:
+        index = defaultdict(list)
         for person in self.people.values():
             entries = {(kind, _fold(kind, key)) for kind, key in person.keys.items()}
             entries |= {("name", each) for each in _spellings(person.name)}
-            entries |= {("group", squash(person.group))}
             for key in (*person.keys.values(), *_spellings(person.name)):
                 entries.add(("near", squash(key).lstrip("0")))
             for entry in entries:
                 if entry[1]:
-                    self._index[entry].append(person)
+                    index[entry].append(person)
+        return index
 
     def having(self, kind: str, key: str) -> list[Person]:
         return self._index.get((kind, _fold(kind, clean(key))), [])
@@ -62,9 +67,6 @@ class Roster:
             return [self.people[key]]
         found = {p.id: p for kind in KEY_COLUMNS for p in self.having(kind, key)}
         return list(found.values()) or self.having("name", key)
-
-    def group(self, name: str) -> list[Person]:
-        return self.having("group", squash(name))
 
     def near(self, key: str) -> list[Person]:
         return self.having("near", squash(key).lstrip("0"))
@@ -96,12 +98,12 @@ class Roster:
         raise InputError(f"{key!r} is not one known student. {advice}")
 
 
-def id_flags(claimed: str, own_ids: Iterable[str]) -> list[str]:
+def id_flags(claimed: str, own_ids: Iterable[str]) -> list[Flag]:
     """A flag if a file's STUDENT_ID is none of its sender's ids. An email's first part will do."""
     own = {form.casefold() for each in own_ids for form in (each, each.partition("@")[0]) if form}
     if not clean(claimed) or not own or clean(claimed).casefold() in own:
         return []
-    return [f"The file's {ID_NAME} is {claimed!r}, not their own."]
+    return [Flag(FlagKind.OTHER_ID, f"The file's {ID_NAME} is {claimed!r}, not their own.")]
 
 
 def read_roster(path: Path) -> Roster:

@@ -13,6 +13,11 @@ from robocourse.errors import InputError
 
 MAX_BYTES = 50 << 20
 HEADER_WITHIN = 20  # rows
+# A sum under a list. "sum" and "mean" in lower case could be logins.
+SUMMARY = re.compile(
+    r"((?i:(grand |sub|class )?(totals?|average)( students)?)|Sum|Mean|Median|Count)"
+    r"(\W[\W\d]*(students\W*)?)?"
+)
 
 
 def clean(text: str) -> str:
@@ -67,10 +72,15 @@ def read_table(path: Path, known: Collection[str]) -> list[Row]:
         place = f"{path}, line {number}"
         if any(cells[len(header) :]):
             raise InputError(f"{place} has more cells than the header. Put quotes round commas.")
-        if cells != header:
+        if cells != header and not _is_summary(cells):
             padded = cells + [""] * len(header)
             rows.append(Row(place, dict(zip(header, padded, strict=False)), headers))
     return rows
+
+
+def _is_summary(cells: list[str]) -> bool:
+    """Whether the row has a word such as Total, and otherwise only numbers."""
+    return bool(SUMMARY.fullmatch(" ".join(filter(None, cells))[:200]))
 
 
 def _lines(text: str, delimiter: str) -> list[tuple[int, list[str]]]:

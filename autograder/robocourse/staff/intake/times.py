@@ -4,18 +4,12 @@ import re
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from dateutil import parser
+
 from robocourse.course.config import moment
 
-NAMED_ZONE = re.compile(r"(.*\d) (UTC|GMT|\w+/[\w/+-]+)")
-# Moodle, then Brightspace. Python reads English names here unless a program sets a locale.
-WORDED = (
-    "%A, %d %B %Y, %I:%M %p",
-    "%A, %d %B %Y, %H:%M",
-    "%A, %B %d, %Y, %I:%M %p",
-    "%b %d, %Y %I:%M %p",
-    "%d %B %Y %H:%M",
-    "%d %B %Y",
-)
+NAMED_ZONE = re.compile(r"(.*\d(?: ?[AaPp][Mm])?) (UTC|GMT|\w+/[\w/+-]+)")
+MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
 
 
 def parse_time(text: str, zone: ZoneInfo, *, date_alone: bool = False) -> datetime:
@@ -25,17 +19,28 @@ def parse_time(text: str, zone: ZoneInfo, *, date_alone: bool = False) -> dateti
     try:
         if named := NAMED_ZONE.fullmatch(text):
             text, zone = named[1], ZoneInfo(named[2])
-        for form in WORDED:
-            try:
-                found = datetime.strptime(text, form)
-            except ValueError:
-                continue
-            text = found.isoformat() if "%M" in form else found.date().isoformat()
-            break
-        text = re.sub(r" (?=Z$|[+-]\d\d:?\d\d$)", "", text)
-        text = re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", re.sub(r" (\d:)", r" 0\1", text))
-        if not re.match(r"\d{4}-\d\d-\d\d", text) or (len(text) <= 10 and not date_alone):
+        # dateutil would read UTC+3 as POSIX does, as three hours behind.
+        text = re.sub(r"(UTC|GMT) ?(?=[+-]\d)", "", text)
+        # Only these forms say which number is the month. 03/04/2027 does not.
+        year_first = re.match(r"\d{4}[-/]\d\d?[-/]\d", text)
+        if not year_first and not (MONTH.search(text) and re.search(r"\b\d{4}\b", text)):
             raise ValueError
-        return moment(text, zone, end_of_day=True)
-    except (ValueError, ZoneInfoNotFoundError):
+        # What the text leaves out is taken from the default, so two defaults show what that is.
+        one, other = (
+            parser.parse(text, default=datetime(2000, 1, number, number), tzinfos=_offset_only)
+            for number in (1, 2)
+        )
+        if one == other:
+            return moment(one, zone, end_of_day=True)
+        if one.date() == other.date() and date_alone:
+            return moment(one.date(), zone, end_of_day=True)
+        raise ValueError
+    except (ValueError, OverflowError, ZoneInfoNotFoundError):
         raise ValueError(problem) from None
+
+
+def _offset_only(name: str | None, offset: int | None) -> int | None:
+    """A short name such as CST belongs to several zones."""
+    if name not in (None, "UTC"):
+        raise ValueError(name)
+    return offset

@@ -1,223 +1,248 @@
-"""Writes the file that each LMS imports. A grade that is not known is left blank, never 0."""
+"""Plans an export: its files, and what importing them will change.
 
-import difflib
-import re
-from collections.abc import Callable, Iterable
+An LMS takes an empty cell as an order to erase, and has no value that means "leave this alone".
+So a student whose grade is not known gets no row at all.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 
-from robocourse.course.chapter import short_name
+from msgspec.structs import replace
+
 from robocourse.errors import InputError
-from robocourse.judge.results import Mark
-from robocourse.staff.gradebook.standing import Standings
+from robocourse.staff.gradebook.facts import EXCUSED, Exported
+from robocourse.staff.gradebook.term import Term
 from robocourse.staff.intake.roster import Person, Roster
-from robocourse.staff.intake.tables import squash, table_text
+from robocourse.staff.interop import import_files
+from robocourse.staff.interop.export_grades import Column, Grade, columns_of
+from robocourse.staff.interop.import_files import SYSTEMS
+from robocourse.staff.interop.lms_copy import LmsCopy, Place, grade_in
 
-TOTAL = "total"
-MAXIMUM_IN_HEADER = re.compile(r"(?:Total Pts: (?:up to )?|MaxPoints:)(\d+(?:[.,]\d+)?)")
-AFTER_TITLE = re.compile(r" \(\d+\)$| \[Total Pts.*| Points Grade.*")
+NAMED = 20  # students in one remark
 
 
-@dataclass
-class Column:
+@dataclass(frozen=True)
+class LmsChange:
+    student: str
     header: str
-    most: float
-    grades: dict[str, float | str | None]
-    exists: bool = False  # in the LMS already
-    titles: list[str] = field(default_factory=list)  # what the LMS might call it
+    held: str  # empty if the LMS had no grade
+    grade: Grade
 
 
 @dataclass
 class Export:
-    text: str
-    remarks: list[str]
+    files: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    changes: list[LmsChange] = field(default_factory=list)
+    unchanged: int = 0
+    facts: list[Exported] = field(default_factory=list)
 
 
-def export(
-    standings: Standings, system: str, which: str | None, title: str | None, missing_as_zero: bool
+@dataclass
+class Filled:
+    """One of the LMS's columns, with the cells that the import will write."""
+
+    place: Place
+    column: Column
+    cells: dict[str, Grade | None] = field(default_factory=dict)
+
+
+def plan(
+    term: Term,
+    system: str,
+    which: str | None,
+    title: str | None,
+    missing_as_zero: bool,
+    fresh: Roster | None = None,
 ) -> Export:
-    """`which` is a graded chapter, `total`, or None for every graded chapter and the total."""
-    if system not in WRITERS:
-        extra = " Gradescope imports no scores." * (system == "gradescope")
-        raise InputError(f"--format must be one of {', '.join(WRITERS)} or feedback.{extra}")
-    if not standings.chapters:
+    """`which` is as for `columns_of`. `fresh` is a roster that has just come from the LMS."""
+    if system not in (*SYSTEMS, "csv"):
+        problem = f"--format must be one of {', '.join(SYSTEMS)}, csv or feedback."
+        if system == "gradescope":
+            problem += " Gradescope imports no scores."
+        raise InputError(problem)
+    if not term.columns:
         raise InputError("Nothing has been graded into this gradebook yet.")
-    if which is None and len(standings.chapters) == 1:
-        which = next(iter(standings.chapters))
+    if which is None and len(term.columns) == 1:
+        [which] = term.columns
     if title and which is None:
         raise InputError("--column names one column, so choose its --chapter too.")
-    roster = standings.roster(which if which != TOTAL else None)
     if system == "csv":
-        roster = standings.everyone
-    elif not roster.people:
-        raise InputError(f"This needs {system}'s own export of the class: run `grade --roster`.")
-
-    remarks: list[str] = []
-    columns = _columns(standings, which, missing_as_zero, remarks)
-    if system != "csv":
-        for column in columns:
-            _fit(column, roster, title, remarks)
-    if system == "moodle" and not any("email" in each.keys for each in roster.people.values()):
-        remarks.append("The roster has no emails. In Moodle's import, match users by ID number.")
-    if outside := [each for each in standings.students() if each not in roster.people]:
-        remarks.append(f"Left out, as they are not on the roster: {', '.join(outside)}.")
-    return Export(WRITERS[system](roster, columns), remarks)
+        return _plain(term, columns_of(term, which, missing_as_zero, lambda *_: False))
+    if not term.enrolled:
+        raise InputError(f"This needs {system}'s own export of the class. Give it as --roster.")
+    return _ForLms(term, system, which, title).plan(missing_as_zero, fresh)
 
 
-def _columns(
-    standings: Standings, which: str | None, missing_as_zero: bool, remarks: list[str]
-) -> list[Column]:
-    names = [name for name in standings.chapters if which in (None, TOTAL, name)]
-    columns = {name: Column(name, 0, {}) for name in names}
-    total = Column(f"{standings.course.title} total", 100, {})
-    blank: dict[str, list[str]] = {}
-    maxima: dict[str, set[float]] = {name: set() for name in names}
-    for student in standings.students():
-        each = [standings.of(student, name) for name in names]
-        total.grades[student] = standings.total(each, missing_as_zero)
-        for standing in each:
-            grade: float | str | None = standing.final
-            if standing.result:
-                maxima[standing.chapter].add(standing.max_score)
-                _require_current(standings, standing.chapter, standing.result.items)
-            if standing.penalty:
-                _require_known_accommodations(standings)
-            if standing.state == "excused":
-                grade = "EX"
-            elif standing.state == "no work" and missing_as_zero:
-                grade = 0
-            elif grade is None:
-                blank.setdefault(f"{standing.chapter}, {standing.state}", []).append(student)
-            columns[standing.chapter].grades[student] = grade
-    for name, column in columns.items():
-        chapter = standings.chapters[name]
-        if len(maxima[name]) > 1:
-            raise InputError(f"Only some of {name} was graded with --functions-only. Grade again.")
-        column.most = max(maxima[name], default=sum(item.points for item in chapter.items))
-        number = re.sub(r"^ch0*(\d+)_.*", r"\1", name)
-        column.titles = [short_name(name), chapter.title, f"chapter {number}", f"ch {number}"]
-    remarks += [f"Left blank ({why}): {', '.join(who)}." for why, who in blank.items()]
-    return [total] if which == TOTAL else [*columns.values(), *[total] * (which is None)]
-
-
-def _require_current(standings: Standings, chapter: str, marks: dict[str, Mark]) -> None:
-    points = {item.name: item.points for item in standings.chapters[chapter].items}
-    if any(points.get(name) != mark.max_score for name, mark in marks.items()):
-        raise InputError(f"The points of {chapter} have changed. Run `grade` on it again first.")
-
-
-def _require_known_accommodations(standings: Standings) -> None:
-    """A misspelt id would cost its owner marks. Without a roster, it may just not have come yet."""
-    if standings.deadlines.unknown and standings.roster().people:
-        raise InputError(f"{standings.deadlines.unknown_text} Correct or delete it.")
-
-
-def _fit(column: Column, roster: Roster, title: str | None, remarks: list[str]) -> None:
-    """Use the LMS's own column if it has one, and scale to what that column is out of."""
-    first = next(iter(roster.people.values()))
-    wanted = {squash(each) for each in ([title] if title else [column.header, *column.titles])}
-    found = [h for h in first.row if {squash(h), squash(AFTER_TITLE.sub("", h))} & wanted]
-    if len(found) > 1:
-        raise InputError(f"Several columns fit: {', '.join(found)}. Give one whole as --column.")
-    column.header, column.exists = found[0] if found else title or column.header, bool(found)
-    in_header = MAXIMUM_IN_HEADER.search(column.header)
-    theirs = in_header[1] if in_header else roster.maxima.get(column.header, "")
-    if "participant" in first.keys:
-        theirs = _cell(first, "maximumgrade")
-    elif not found:
-        _refuse_a_misspelling(column.header, first.row)
-        remarks.append(f"The roster has no column {column.header!r}. To use another: --column.")
-    if re.fullmatch(r"\d+([.,]\d+)?", theirs) and (most := float(theirs.replace(",", "."))):
-        if most != column.most and column.most:
-            remarks.append(f"Scaled from {column.most:g} to the {most:g} points of the LMS.")
-            for student, grade in column.grades.items():
-                if isinstance(grade, int | float):
-                    column.grades[student] = round(grade * most / column.most, 2)
-        column.most = most
-
-
-def _refuse_a_misspelling(title: str, headers: Iterable[str]) -> None:
-    """An LMS makes a new column of any title. Homework 3 beside Homework 2 is no slip."""
-    titles = [AFTER_TITLE.sub("", header) for header in headers]
-    alike = [each for each in titles if re.findall(r"\d+", each) == re.findall(r"\d+", title)]
-    if close := difflib.get_close_matches(title, alike, n=1, cutoff=0.85):
-        advice = "If not, create the column in the LMS, and grade with its new export as --roster."
-        raise InputError(f"The roster has no column {title!r}. Is it {close[0]!r}? {advice}")
-
-
-def _cell(person: Person, name: str) -> str:
-    return next((cell for header, cell in person.row.items() if squash(header) == name), "")
-
-
-def _grades(person: Person, columns: list[Column], excused: str | None) -> list[object]:
-    found = [column.grades.get(person.id) for column in columns]
-    return [excused if grade == "EX" else grade for grade in found]
-
-
-def _require(roster: Roster, system: str, *kinds: str) -> None:
-    if not any(kind in person.keys for person in roster.people.values() for kind in kinds):
-        raise InputError(f"The roster has no ids that {system} knows. Grade with its own export.")
-
-
-def _plain(roster: Roster, columns: list[Column]) -> str:
-    rows = [[p.id, p.name, *_grades(p, columns, "EX")] for p in roster.people.values()]
-    return table_text([["student", "name", *(column.header for column in columns)], *rows])
-
-
-def _canvas(roster: Roster, columns: list[Column]) -> str:
-    _require(roster, "Canvas", "lms", "number", "login")
-    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
-    rows: list[list[object]] = [
-        [*header, *(column.header for column in columns)],
-        ["    Points Possible", "", "", "", "", *(column.most for column in columns)],
+def _plain(term: Term, columns: list[Column]) -> Export:
+    rows: import_files.Rows = [
+        (Person(student, term.name(student)), [column.grades.get(student) for column in columns])
+        for student in term.students()
     ]
-    for person in roster.people.values():
-        ids = [person.keys.get(kind, "") for kind in ("lms", "number", "login")]
-        rows.append([person.name, *ids, _cell(person, "section"), *_grades(person, columns, "EX")])
-    return table_text(rows)
+    remarks = [
+        f"Left blank ({column.name}, {cause}): {_some(students)}."
+        for column in columns
+        for cause, students in column.unknown.items()
+    ]
+    return Export([import_files.plain([column.title for column in columns], rows)], remarks)
 
 
-def _moodle(roster: Roster, columns: list[Column]) -> str:
-    people = list(roster.people.values())
-    if "participant" in people[0].keys:
-        # The grading worksheet goes back as it came, with its grades filled in.
-        header = list(people[0].row)
-        if "Grade" not in header or "Last modified (grade)" not in header:
-            raise InputError("Download the grading worksheet with Moodle set to English.")
-        sheet = [(p.row | {"Grade": _grades(p, columns, None)[0]}).values() for p in people]
-        return table_text([header, *map(list, sheet)])
-    _require(roster, "Moodle", "email", "number")
-    ids = ("email", "number")
-    rows = [[*(p.keys.get(k, "") for k in ids), *_grades(p, columns, None)] for p in people]
-    return table_text([["Email address", "ID number", *(c.header for c in columns)], *rows])
+class _ForLms:
+    def __init__(self, term: Term, system: str, which: str | None, title: str | None) -> None:
+        self._term, self._system, self._lms, self._which = term, system, SYSTEMS[system], which
+        self._copy = LmsCopy(term, system, {which: title} if which and title else {})
+        self._export = Export()
+        self._worksheet = self._copy.worksheet(which) if which and system == "moodle" else Roster()
+        self._people = self._reachable()
 
-
-def _blackboard(roster: Roster, columns: list[Column]) -> str:
-    _require(roster, "Blackboard", "login")
-    for column in columns:
-        if not column.exists or "|" not in column.header:
-            raise InputError(
-                f"Blackboard would import {column.header!r} as text worth 0 points. Create the "
-                "column there, grade with a new export as --roster, and name it with --column."
+    def plan(self, missing_as_zero: bool, fresh: Roster | None) -> Export:
+        filled = []
+        for column in columns_of(self._term, self._which, missing_as_zero, self._copy.has_a_grade):
+            filled += self._fill(column)
+            self._remark_on_teams(column)
+        if not filled:
+            causes = "".join(f"\n  {remark}" for remark in self._export.remarks)
+            raise InputError(f"There is no grade to export yet.{causes}")
+        if fresh:
+            self._repeat_what_is_there(filled, fresh)
+        self._export.files = [self._text(*part) for part in _without_gaps(filled, self._people)]
+        if len(self._export.files) > 1:
+            self._export.remarks.append(
+                f"An empty cell would erase a grade in {self._lms.name}, so the grades are in "
+                f"{len(self._export.files)} files that have none. Import them all. For fewer "
+                "files, download the LMS's gradebook now, and give it to this command as --roster."
             )
-    people = roster.people.values()
-    rows = [[p.keys.get("login", ""), *_grades(p, columns, None)] for p in people]
-    return table_text([["Username", *(c.header for c in columns)], *rows], quote_all=True)
+        return self._export
+
+    def _reachable(self) -> dict[str, Person]:
+        """Those whom the import can find."""
+        term, lms = self._term, self._lms
+        if strangers := [each for each in term.students() if each not in term.enrolled]:
+            self._remark("Left out, as they are not on the roster", strangers)
+        if self._worksheet.people:
+            found = {key: p for key, p in self._worksheet.people.items() if key in term.enrolled}
+            self._remark("Left out, as they are not on the worksheet", term.enrolled.keys() - found)
+            return found
+        ids = lms.ids
+        if self._system == "moodle":  # its import goes by one kind of id, and fails on a blank one
+            has_emails = any("email" in person.keys for person in term.enrolled.values())
+            ids = ("email",) if has_emails else ("number",)
+            column = "email address" if has_emails else "ID number"
+            self._export.remarks.append(f"In Moodle's gradebook import, match users by {column}.")
+        found = {
+            key: replace(person, row=self._copy.newest_row(key).row)
+            for key, person in term.enrolled.items()
+            if person.keys.keys() & set(ids)
+        }
+        if not found:
+            advice = "Give its own export as --roster."
+            raise InputError(f"The roster has no ids that {lms.name} knows. {advice}")
+        self._remark(f"Left out, as they have no id in {lms.name}", term.enrolled.keys() - found)
+        return found
+
+    def _fill(self, column: Column) -> list[Filled]:
+        filled: dict[str, Filled] = {}
+        left = {cause: [*students] for cause, students in column.unknown.items()}
+        earlier = self._earlier(column)
+        excused_by_us = {key for grades in earlier for key in grades if grades[key] == EXCUSED}
+        may_end_an_excuse = column.by_hand | excused_by_us
+        for student in self._people:
+            if (grade := column.grades.get(student)) is None:
+                continue
+            place = self._copy.place(column, student)
+            held = grade_in(place.held)
+            if grade == EXCUSED and not self._lms.can_excuse:
+                left.setdefault("excused, which this import cannot say", []).append(student)
+            elif held == EXCUSED and grade != EXCUSED and student not in may_end_an_excuse:
+                left.setdefault("excused there, but not here", []).append(student)
+            else:
+                if grade != EXCUSED and column.most:
+                    grade = round(grade * place.most / column.most, 2)
+                filled.setdefault(place.header, Filled(place, column)).cells[student] = grade
+                if grade == held:
+                    self._export.unchanged += 1
+                else:
+                    self._export.changes.append(LmsChange(student, place.header, place.held, grade))
+        for cause, students in left.items():
+            reachable = [each for each in students if each in self._people]
+            self._remark(f"Left as it is in {self._lms.name} ({column.name}, {cause})", reachable)
+        for place in (each.place for each in filled.values()):
+            if not place.source:
+                remark = f"The roster has no column {place.header!r}. To use another: --column."
+                self._export.remarks.append(remark)
+            elif place.most != column.most:
+                remark = f"{column.name} is scaled from {column.most:g} to {place.most:g} points."
+                self._export.remarks.append(remark)
+        grades = {k: g for each in filled.values() for k, g in each.cells.items() if g is not None}
+        if grades and [grades] != earlier[-1:]:
+            fact = Exported(system=self._system, column=column.name, grades=grades)
+            self._export.facts.append(fact)
+        return list(filled.values())
+
+    def _earlier(self, column: Column) -> list[dict[str, Grade]]:
+        """What earlier exports gave, oldest first."""
+        exports = (each.fact for each in self._term.records.exports)
+        return [e.grades for e in exports if (e.system, e.column) == (self._system, column.name)]
+
+    def _repeat_what_is_there(self, filled: list[Filled], fresh: Roster) -> None:
+        """Fills gaps with what the LMS holds right now, which changes nothing there."""
+        students = {student for each in filled for student in each.cells} & fresh.people.keys()
+        for each in filled:
+            for student in students - each.cells.keys():
+                held = fresh.people[student].row.get(each.place.header)
+                if held == "" or (held and grade_in(held) is not None):
+                    each.cells[student] = grade_in(held)
+
+    def _text(self, filled: list[Filled], students: list[str]) -> str:
+        rows = [(self._people[key], [each.cells[key] for each in filled]) for key in students]
+        if self._worksheet.people:
+            return import_files.moodle_worksheet(rows, self._graded_again(filled[0]))
+        return self._lms.write([each.place for each in filled], rows)
+
+    def _graded_again(self, filled: Filled) -> dict[str, datetime]:
+        """Moodle skips a row that was graded after its date, and our last import did grade it."""
+        earlier, found = self._earlier(filled.column), {}
+        for student, grade in filled.cells.items():
+            others = [each[student] for each in earlier if each.get(student, grade) != grade]
+            if others and others[-1] != grade_in(self._copy.place(filled.column, student).held):
+                found[student] = self._term.now.replace(second=0, microsecond=0)
+        return found
+
+    def _remark_on_teams(self, column: Column) -> None:
+        if self._system != "canvas" or column.name not in self._term.chapters:
+            return
+        teams = defaultdict(list)
+        for student in self._people:
+            hand_in = self._term.attempts(column.name, student).original
+            if hand_in and hand_in.team:
+                teams[tuple(hand_in.team)].append(column.grades.get(student))
+        self._remark(
+            "Before the import, set the assignment in Canvas to grade each student individually, "
+            "as grades differ within the teams of",
+            [members[0] for members, grades in teams.items() if len(set(grades)) > 1],
+        )
+
+    def _remark(self, text: str, students: Iterable[str]) -> None:
+        if students := sorted(students):
+            self._export.remarks.append(f"{text}: {_some(students)}.")
 
 
-def _brightspace(roster: Roster, columns: list[Column]) -> str:
-    _require(roster, "Brightspace", "number", "login")
-    titles = [f"{AFTER_TITLE.sub('', column.header)} Points Grade" for column in columns]
-    rows: list[list[object]] = [["OrgDefinedId", "Username", *titles, "End-of-Line Indicator"]]
-    for person in roster.people.values():
-        ids = [person.keys.get(kind) and f"#{person.keys[kind]}" for kind in ("number", "login")]
-        rows.append([*ids, *_grades(person, columns, None), "#"])
-    return table_text(rows)
+def _without_gaps(
+    filled: list[Filled], people: Iterable[str]
+) -> list[tuple[list[Filled], list[str]]]:
+    """Splits a table into ones with no gap. The first has every student whose row is complete."""
+    complete = [student for student in people if all(student in each.cells for each in filled)]
+    others = sorted(set(people) - set(complete))
+    parts = defaultdict(list)
+    for each in filled:
+        if students := tuple(student for student in others if student in each.cells):
+            parts[students].append(each)
+    tables = [(filled, complete), *((part, list(students)) for students, part in parts.items())]
+    return [table for table in tables if table[1]]
 
 
-WRITERS: dict[str, Callable[[Roster, list[Column]], str]] = {
-    "canvas": _canvas,
-    "moodle": _moodle,
-    "blackboard": _blackboard,
-    "brightspace": _brightspace,
-    "csv": _plain,
-}
+def _some(students: list[str]) -> str:
+    more = f" and {len(students) - NAMED} more" if len(students) > NAMED else ""
+    return ", ".join(students[:NAMED]) + more

@@ -13,9 +13,11 @@ from robocourse.files import read_text, write
 from robocourse.judge.check import Checker
 from robocourse.judge.grade import Grader
 from robocourse.judge.results import Mark
+from robocourse.model.flags import FlagKind
 from robocourse.report.progress import mark_text
-from robocourse.staff.intake.archive import RefusedError, entries_of
+from robocourse.staff.intake.archive import entries_of
 from robocourse.staff.intake.choosing import Chooser
+from robocourse.staff.intake.hand_in import Content
 from robocourse.staff.intake.roster import id_flags
 from robocourse.staff.sandbox import machine
 from robocourse.staff.secret import course_secret
@@ -37,16 +39,16 @@ def main(root: Path, platform: Path) -> None:
     [chapter] = Course.load(root).chapters()
     try:
         report(_results(chapter, platform))
-    except RefusedError as error:
-        report({"score": 0, "output": printable(f"Not graded: {error}. Hand in the file alone.")})
     except InputError as error:
         report({"score": 0, "output": f"{UNFINISHED}\n{error}"})
 
 
 def _results(chapter: Chapter, platform: Path) -> Json:
-    choice = Chooser(chapter).choose(entries_of(platform / "submission"))
-    if choice is None:
+    if not (entries := entries_of(platform / "submission")):
         return {"score": 0, "output": f"No file was found. Hand in {chapter.stub.name}."}
+    choice = Chooser(chapter).choose(entries)
+    if choice.data is None or choice.content is Content.UNREADABLE:
+        return {"score": 0, "output": printable(choice.flags[0].text)}
     private = [platform / name for name in ("source", "submission", "results")]
     with closing(machine.confined(chapter, private)) as launcher:
         secret = course_secret(chapter.root)
@@ -64,11 +66,14 @@ def _results(chapter: Chapter, platform: Path) -> Json:
         for name, mark in graded.items.items()
         if mark.kind != "written"
     ]
-    if flags := graded.flags + id_flags(graded.claimed_id, _submitter_ids(platform)):
-        staff = {"name": "For staff", "output": printable("\n".join(flags)), "visibility": "hidden"}
-        tests.append(staff | {"status": "failed"})
-    lines = [f"Graded {choice.path}. Marks appear after the due date.", choice.flag, *graded.notes]
-    return {"output": printable("\n".join(filter(None, lines))), "tests": tests}
+    if flags := choice.flags + graded.flags + id_flags(graded.claimed_id, _submitter_ids(platform)):
+        text = printable("\n".join(flag.text for flag in flags))
+        tests.append(
+            {"name": "For staff", "status": "failed", "output": text, "visibility": "hidden"}
+        )
+    lines = [f"Graded {choice.path}. Marks appear after the due date."]
+    lines += [flag.text for flag in choice.flags if flag.kind is FlagKind.SEVERAL_VERSIONS]
+    return {"output": printable("\n".join(lines + graded.notes)), "tests": tests}
 
 
 def _test(name: str, mark: Mark, visibility: str) -> Json:

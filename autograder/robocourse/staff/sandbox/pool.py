@@ -1,7 +1,6 @@
 """Grades many files at once. Each worker process sets up one grader and keeps it."""
 
 import atexit
-import hashlib
 import multiprocessing
 import os
 import signal
@@ -18,11 +17,12 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 from robokit.chapters import ChapterCodeError
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import PACKAGE, Course
+from robocourse.course.config import Course
 from robocourse.errors import InputError
-from robocourse.judge.results import GRADER_FAILED, Mark, Result
+from robocourse.judge.results import Mark, Result
+from robocourse.model.flags import Flag, FlagKind
 from robocourse.sandbox.launch import Launcher, Unconfined, exit_with_parent
+from robocourse.staff.versions import grader_version
 
 if TYPE_CHECKING:
     from robocourse.judge.grade import Grader
@@ -37,23 +37,10 @@ class Job:
     root: Path
     chapter: str
     secret: str
-    tests: str  # from `tests_version`
+    version: str  # from `grader_version`
     functions_only: bool = False
     unconfined: bool = False
     private: tuple[Path, ...] = ()  # files and folders that no submission may read
-
-
-def tests_version(chapter: Chapter, secret: str) -> str:
-    """Changes whenever a mark could: with the tests, points, secret, judge or shared library."""
-    import robokit
-
-    digest = hashlib.sha256(repr([secret, [(i.name, i.points) for i in chapter.items]]).encode())
-    code = [PACKAGE / "judge", PACKAGE / "sandbox", Path(robokit.__path__[0])]
-    for folder in (chapter.folder, chapter.solutions, *code):
-        for path in sorted(folder.rglob("*"), key=Path.as_posix):
-            if path.suffix in (".py", ".toml", ".json") and ".ipynb_checkpoints" not in path.parts:
-                digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
 
 
 @contextmanager
@@ -61,7 +48,7 @@ def grader_for(job: Job) -> Iterator["Grader"]:
     from robocourse.staff.sandbox import machine
 
     chapter = Course.load(job.root).chapter(job.chapter)
-    if tests_version(chapter, job.secret) != job.tests:
+    if grader_version(chapter, job.secret) != job.version:
         raise InputError(f"A worker sees another version of {job.root} or of robocourse.")
     launcher: Launcher
     if job.unconfined:
@@ -97,7 +84,8 @@ class Worker:
                 raise
             except Exception as error:  # one file must not stop the class, or get a false 0
                 marks = {each.name: Mark.of(each, "pending") for each in self._grader.items}
-                flag = f"{GRADER_FAILED} on this file: {error!r:.300}. Grade it again."
+                text = f"The grader itself failed on this file: {error!r:.300}. Grade it again."
+                flag = Flag(FlagKind.GRADER_FAILED, text)
                 result = Result("", job.chapter, marks, flags=[flag], complete=False)
                 self.close()
             return msgspec.msgpack.encode(result)

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from robocourse.course.chapter import Chapter
-from robocourse.judge.results import Example, Result
+from robocourse.judge.results import Example
+from robocourse.model.flags import NEEDS_A_RUN
+from robocourse.staff.gradebook.standing import Standing, State
 from robocourse.staff.web.html import render
 
 BARS, SHOWN_GROUPS = 10, 12
@@ -29,37 +31,31 @@ class Overview:
     def __init__(self, chapter: Chapter) -> None:
         self._chapter = chapter
         self._rows: list[tuple[Link, str, float | None, str]] = []
-        self._shares: list[float] = []
+        self._shares: list[float] = []  # of the final grades, as an export gives them
         self._statuses: dict[str, Counter[str]] = defaultdict(Counter)
         self._groups: dict[tuple[str, str], Group] = {}
         self._flags: list[tuple[Link, list[str]]] = []
+        self._warnings: set[str] = set()  # about the whole chapter
 
-    def add(
-        self,
-        student: str,
-        name: str,
-        link: str,
-        result: Result | None,
-        final: float | None,
-        state: str,
-    ) -> None:
-        self._rows.append(((student, link), name, final, state))
-        if result is None:
+    def add(self, standing: Standing, name: str, page: str) -> None:
+        link = standing.student, page
+        self._rows.append((link, name, standing.final, standing.state + standing.lateness))
+        self._warnings |= {flag.text for flag in standing.flags if flag.kind in NEEDS_A_RUN}
+        if flags := [flag.text for flag in standing.flags if flag.kind not in NEEDS_A_RUN]:
+            self._flags.append((link, flags))
+        if standing.final is not None:
+            self._shares.append(standing.final / (standing.max_score or 1))
+        if standing.result is None or standing.state is State.EXCUSED:
             return
-        self._shares.append(result.score / (result.max_score or 1))
-        for item, mark in result.items.items():
-            self._statuses[item][mark.status] += 1
-            if key := mark.mistake or mark.signature:
-                if mark.status == "missing":
-                    continue
-                new = Group(
-                    item, mark.mistake, mark.message, None if mark.mistake else mark.example
-                )
-                self._groups.setdefault((item, key), new).students.append((student, link))
-
-    def flag(self, student: str, link: str, flags: list[str]) -> None:
-        if flags:
-            self._flags.append(((student, link), flags))
+        for item, mark in standing.result.items.items():
+            if mark.kind == "written" and not mark.max_score:
+                continue  # nobody marks it
+            if mark.status != "pending" or standing.state is State.PENDING:
+                self._statuses[item][mark.status] += 1
+            if (key := mark.mistake or mark.signature) and mark.status != "missing":
+                example = None if mark.mistake else mark.example
+                new = Group(item, mark.mistake, mark.message, example)
+                self._groups.setdefault((item, key), new).students.append(link)
 
     def page(self) -> str:
         bars = Counter(min(int(share * BARS + 1e-9), BARS - 1) for share in self._shares)
@@ -67,6 +63,7 @@ class Overview:
         return render(
             "report.html",
             chapter=self._chapter,
+            warnings=sorted(self._warnings),
             graded=len(self._shares),
             mean=statistics.fmean(self._shares or [0]),
             median=statistics.median(self._shares or [0]),

@@ -1,17 +1,35 @@
-"""Feeds the feedback pages and the class report from the gradebook."""
+"""Keeps the feedback pages and class reports in step with the ledger and with course.toml."""
 
 import hashlib
+import os
 import re
-import zipfile
-from collections.abc import Container, Iterator
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
+
 from robocourse.files import write
-from robocourse.report.terminal import counted
-from robocourse.staff.gradebook.standing import Standing, Standings
-from robocourse.staff.intake.tables import table_text
-from robocourse.staff.web.feedback import feedback_page
-from robocourse.staff.web.overview import Overview
+from robocourse.staff.gradebook import facts
+from robocourse.staff.gradebook.history import frees_slip_days
+from robocourse.staff.gradebook.standing import standing_of
+from robocourse.staff.gradebook.term import Term
+from robocourse.staff.intake.hand_in import digest_of
+from robocourse.staff.private import keep_from_git
+from robocourse.staff.web import to_mark
+
+INDEX = ".pages.json"
+CONCERN_EVERY_CHAPTER = (facts.RosterGiven, facts.Removed, facts.Undone)
+
+
+class Index(Struct):
+    """What a chapter's pages were made from, so that only those that changed are made again."""
+
+    basis: str = ""
+    pages: dict[str, str] = {}  # a digest of each feedback page's content, by its name
+    others: list[str] = []  # the report, and the sheet of answers
 
 
 def page_name(student: str) -> str:
@@ -22,60 +40,85 @@ def page_name(student: str) -> str:
     return f"{readable}~{hashlib.sha256(student.encode()).hexdigest()[:8]}.html"
 
 
-def page_for(standings: Standings, standing: Standing) -> str:
-    assert standing.result is not None
-    return feedback_page(
-        standings.chapters[standing.chapter],
-        standing.result,
-        name=standings.name(standing.student, standing.chapter),
-        final=standing.final,
-        adjustments=standing.adjustments,
-        png=standings.book.png,
-    )
+def outdated_chapters(term: Term) -> dict[str, str]:
+    """Each chapter whose pages must be looked at again, with a digest of all that they rest on."""
+    last_change: dict[str, int] = {}
+    for number, transaction in enumerate(term.transactions):
+        for fact in transaction.facts:
+            spreads = term.course.late.slip_days and frees_slip_days(fact)
+            if spreads or isinstance(fact, CONCERN_EVERY_CHAPTER):
+                last_change[""] = number
+            else:
+                last_change[getattr(fact, "chapter", "no chapter")] = number
+    course, found = term.course, {}
+    for name in course.entries:
+        folder = term.ledger.folder / name
+        if name not in term.chapters and not (folder / INDEX).exists():
+            continue
+        number = max(last_change.get(name, 0), last_change.get("", 0))
+        parts = [number, term.transactions[number].at, term.ledger.folder.resolve()]
+        parts += [course.late, course.entries, course.zone, term.unknown_accommodations]
+        parts += [term.files.tests(name), _look(term, name)]
+        basis, index = digest_of(repr(parts).encode()), _index_in(folder)
+        if basis != index.basis or not _all_present(folder, index):
+            found[name] = basis
+    return found
 
 
-def write_pages(
-    standings: Standings, chapter: str, only: Container[str] | None = None
-) -> Iterator[Standing]:
-    """Writes the report and the students' pages, or `only` theirs. Yields each standing."""
-    folder = standings.book.folder / chapter
-    overview = Overview(standings.chapters[chapter])
-    answers: list[list[object]] = []
-    for student in standings.students(chapter):
-        standing = standings.of(student, chapter)
-        link = f"feedback/{page_name(student)}" if standing.result else ""
-        if standing.result:
-            if only is None or student in only:
-                write(folder / link, page_for(standings, standing))
-            answers += [
-                [student, name, None, "", mark.max_score, mark.answer]
-                for name, mark in standing.result.items.items()
-                if mark.kind == "written" and mark.status == "pending" and mark.max_score
-            ]
-        who = standings.name(student, chapter)
-        state = standing.state + standing.lateness
-        overview.add(student, who, link, standing.result, standing.final, state)
-        overview.flag(student, link, standing.flags)
-        yield standing
+def write_pages(term: Term, chapter: str, basis: str, tick: Callable[[], None]) -> None:
+    from robocourse.staff.web.feedback import feedback_page, own_feedback
+    from robocourse.staff.web.overview import Overview
+
+    keep_from_git(term.ledger.folder, [chapter])
+    folder, found = term.ledger.folder / chapter, term.files.chapter(chapter)
+    old, new = _index_in(folder), Index(basis, {}, ["report.html"])
+    # If this is interrupted, no page may pass for what the index says that it is.
+    (folder / INDEX).unlink(missing_ok=True)
+    present, look = _names_in(folder / "feedback"), _look(term, chapter).encode()
+    overview, waiting = Overview(found), []
+    for student in term.students(chapter):
+        standing, link = standing_of(term, student, chapter), ""
+        if standing.hand_in or standing.adjustments:
+            feedback, name = own_feedback(standing, term.name(student)), page_name(student)
+            new.pages[name] = digest_of(look + msgspec.msgpack.encode(feedback))[:16]
+            link = f"feedback/{name}"
+            if new.pages[name] != old.pages.get(name) or name not in present:
+                write(folder / link, feedback_page(found, feedback, term.ledger.png))
+        overview.add(standing, term.name(student), link)
+        waiting += to_mark.waiting_answers(standing)
+        tick()
+    for name in present - new.pages.keys():
+        if name.endswith(".html"):
+            (folder / "feedback" / name).unlink()
     write(folder / "report.html", overview.page())
-    # Once written, it is a TA's to fill in. Deleting it gets a fresh list of what is left.
-    if answers and not (folder / "to-mark.csv").exists():
-        header = ["student", "item", "score", "comment", "out of", "answer"]
-        write(folder / "to-mark.csv", "\ufeff" + table_text([header, *answers]))
+    if sheet := to_mark.update_sheet(folder, waiting):
+        new.others.append(sheet.name)
+    write(folder / INDEX, msgspec.json.encode(new))
 
 
-def pack_feedback(standings: Standings, chapter: str, target: Path) -> int:
-    """A zip of pages, each named as the LMS expects it back. Returns how many."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft, names = target.with_suffix(".draft"), set()
-    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for student in counted("Packing", standings.students(chapter)):
-            standing = standings.of(student, chapter)
-            if standing.result and standing.attempt:
-                # A group has one place in the LMS, and gets one page.
-                name = standing.attempt.return_as or page_name(student)
-                if name not in names:
-                    names.add(name)
-                    archive.writestr(name, page_for(standings, standing))
-    draft.replace(target)
-    return len(names)
+def _look(term: Term, chapter: str) -> str:
+    """Changes with the chapter's titles, and with the code that makes pages."""
+    found = term.files.chapter(chapter)
+    return repr([_page_code(), found.title, [(item.name, item.title) for item in found.items]])
+
+
+@cache
+def _page_code() -> str:
+    staff = Path(__file__).parents[1]
+    paths = [*staff.glob("web/*.py"), *staff.glob("web/templates/*"), *staff.glob("gradebook/*.py")]
+    return digest_of(b"".join(path.read_bytes() for path in sorted(paths)))
+
+
+def _index_in(folder: Path) -> Index:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return msgspec.json.decode((folder / INDEX).read_bytes(), type=Index)
+    return Index()
+
+
+def _all_present(folder: Path, index: Index) -> bool:
+    pages = _names_in(folder / "feedback")
+    return pages.issuperset(index.pages) and _names_in(folder).issuperset(index.others)
+
+
+def _names_in(folder: Path) -> set[str]:
+    return set(os.listdir(folder)) if folder.is_dir() else set()
