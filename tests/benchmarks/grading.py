@@ -52,7 +52,6 @@ def chapters(folder):
     for found in Course.load(ROOT).chapters():
         here, sources = folder / found.name, familiar(found, 44)
         cost = ours(here, found, sources, 2 * cores())
-        robocourse("export", "nbgrader", found.name, "--out", here / "nbgrader")
         theirs = peers.nbgrader_exported(here / "nbgrader", found, sources[: 3 * cores()])
         ratios.append(theirs / cost)
         yield found.name, ms(cost), ms(theirs), f"{ratios[-1]:.1f}"

@@ -6,11 +6,14 @@ import shutil
 import subprocess
 import sys
 
+from robocourse.course.config import Course
+from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.notebooks import cell, notebook_source
 from robocourse.staff.interop.nbgrader import about
+from robocourse.staff.interop.notebook import support_zip
 from robocourse.staff.sandbox.pool import cores
-from support import ROOT
-from support.files import write_tree
+from support import ROOT, robocourse
+from support.files import edit, write_tree
 from support.peers import filled_in, nbgrader_scores, tool
 
 from benchmarks.timing import on_all_cores
@@ -72,6 +75,17 @@ def nbgrader_course(folder, chapter, sources, fill):
 
 
 def nbgrader_exported(folder, chapter, sources):
+    """nbgrader executes each whole notebook itself, as it does for any course but ours."""
+    robocourse("export", "nbgrader", chapter.name, "--out", folder)
+    source = folder / "source" / chapter.name
+    edit(
+        source / f"{chapter.name}.ipynb",
+        "from robocourse.lab.notebook import Notebook",
+        f"sys.path.append({str(ROOT / 'tests')!r}); from benchmarks.executed import Notebook",
+    )
+    whole = bundle.grader_files(Course.load(ROOT), chapter)
+    write_tree(source, {"support.zip": support_zip(whole)})
+    write_tree(folder, {"nbgrader_config.py": "get_config().Execute.timeout = 600\n"})
     return nbgrader_course(folder, chapter, sources, lambda path, s: filled_in(path, chapter, s))
 
 

@@ -12,14 +12,14 @@ from robocourse.staff.interop import notebook
 TOOLS = Path(sys.executable).parent
 
 
-def tool(*command, cwd):
+def tool(*command, cwd, succeeds=True, **variables):
     """nbgrader starts other programs by name, so the environment's own come first."""
-    environment = os.environ | {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}"} | variables
     done = subprocess.run(
         [*map(str, command)], cwd=cwd, env=environment, capture_output=True, text=True
     )
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
+    assert (done.returncode == 0) == succeeds, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout if succeeds else done.stdout + done.stderr
 
 
 def filled_in(path, chapter, source):

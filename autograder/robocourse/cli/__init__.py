@@ -8,12 +8,11 @@ import os
 import sys
 
 from robocourse.errors import InputError, message_of, spelt_out
+from robocourse.threads import ONE_THREAD
 
 
 def main() -> None:
-    # One thread is fastest for arrays this small, and keeps marks the same on every machine.
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ.update(ONE_THREAD)
     # Importing torch makes a great many objects that all stay. Searching them for garbage,
     # as they come and again at exit, would be much of the time that `check` takes.
     gc.set_threshold(100_000)

@@ -1,24 +1,29 @@
 """Gathers the commands, grouped by who uses them."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from robocourse.cli import author, check, demo, grade, grades, instructor, student
+from robocourse.cli import check, student
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Anyone": [demo.demo],
-    "Students": [check.check, student.hint, student.lab, student.run, check.submit, student.update],
-    "Instructors": [instructor.init, instructor.release, instructor.export],
-    "Authors": [author.new, author.build, author.validate],
-    "TAs": [grade.grade],
+    "Students": [check.check, student.hint, student.lab, student.run, check.submit, student.update]
 }
+GROUPS: dict[str, typer.Typer] = {}  # commands that have commands of their own
+# A student's copy has no staff code.
+if (Path(__file__).parent / "staff" / "__init__.py").is_file():
+    from robocourse.cli import staff
+    from robocourse.cli.staff import grades
+
+    COMMANDS |= staff.COMMANDS
+    GROUPS["grades"] = grades.app
 WHO = [f"{who + ':':13}{', '.join(c.__name__ for c in each)}" for who, each in COMMANDS.items()]
 
 app = typer.Typer(
     # \b keeps the lines as they are.
-    help="An autograded robot-learning course.\n\n\b\n" + "\n".join(WHO) + ", grades",
+    help="An autograded robot-learning course.\n\n\b\n" + ", ".join(["\n".join(WHO), *GROUPS]),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -28,7 +33,8 @@ app = typer.Typer(
 for commands in COMMANDS.values():
     for command in commands:
         app.command()(command)
-app.add_typer(grades.app, name="grades")
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name)
 
 
 def _print_version(wanted: bool) -> None:

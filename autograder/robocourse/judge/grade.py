@@ -12,7 +12,7 @@ from robocourse.judge.diagnosis import Diagnosis, diagnose, read_diagnoses
 from robocourse.judge.findings import Findings
 from robocourse.judge.pictures import Pictures
 from robocourse.judge.results import Example, Mark, Result
-from robocourse.judge.suite import PUBLIC, collect
+from robocourse.judge.suite import PUBLIC, Secret, collect
 from robocourse.judge.trial import Bench, Trial
 from robocourse.model.flags import Flag, FlagKind
 from robocourse.sandbox import wire
@@ -78,7 +78,7 @@ class Grader:
         self,
         chapter: Chapter,
         launcher: Launcher,
-        secret: str,
+        secret: Secret,
         functions_only: bool = False,
         pictures: bool = True,
     ) -> None:
@@ -171,7 +171,7 @@ class Grader:
         return attempt
 
     def _run(
-        self, item: Exercise | Experiment, session: Session, secret: str, lend: list[str]
+        self, item: Exercise | Experiment, session: Session, secret: Secret, lend: list[str]
     ) -> Trial:
         self._lender.allow(item.seconds)
         return self.bench.run(item, session, secret, lend, self._lender)

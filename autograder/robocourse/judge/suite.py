@@ -28,6 +28,16 @@ class Test:
     sentence: str  # what it expects, in words that give nothing away
 
 
+@dataclass(frozen=True, eq=False)
+class ChapterSecret:
+    """The seeds that the course's secret gives one chapter's tests. An export has only these."""
+
+    seeds: dict[str, tuple[int, int]]  # by test
+
+
+Secret = str | ChapterSecret
+
+
 def collect(folder: Path, file: str) -> dict[str, list[Test]]:
     """The tests of each item. `test_q_update__stops_at_the_end` belongs to `q_update`."""
     path = folder / f"{file}.py"
@@ -47,13 +57,15 @@ def collect(folder: Path, file: str) -> dict[str, list[Test]]:
 
 
 @cache
-def seeds(secret: str, chapter: str, test: str) -> tuple[int, int]:
+def seeds(secret: Secret, chapter: str, test: str) -> tuple[int, int]:
     """One seed for the test's inputs, and an unrelated one that the child may see."""
+    if isinstance(secret, ChapterSecret):
+        return secret.seeds[test]
     digest = hmac.digest(secret.encode(), f"{chapter}/{test}".encode(), "sha256")
     return int.from_bytes(digest[:24]), int.from_bytes(digest[24:28])
 
 
-def fixture(name: str, folder: Path, test: str, secret: str, files: dict[str, Send]) -> Any:
+def fixture(name: str, folder: Path, test: str, secret: Secret, files: dict[str, Send]) -> Any:
     """One argument of a test. `files` says how to reach `student` and `reference`."""
     inputs, visible = seeds(secret, folder.name, test)
     if name == "rng":

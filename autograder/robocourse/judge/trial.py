@@ -14,7 +14,7 @@ from robocourse.judge.code import Send
 from robocourse.judge.compare import Mismatch, show
 from robocourse.judge.replay import Passes
 from robocourse.judge.results import Example, Status
-from robocourse.judge.suite import PUBLIC, Test, fixture
+from robocourse.judge.suite import PUBLIC, Secret, Test, fixture
 from robocourse.sandbox.calls import BadResultError, Call
 from robocourse.sandbox.session import CallError, Helper, Session
 
@@ -103,13 +103,13 @@ class Bench:
     folder: Path
     tests: dict[str, list[Test]]
     reference: Send | None = None
-    _passes: dict[tuple[str, str], Passes] = field(default_factory=lambda: defaultdict(Passes))
+    _passes: dict[tuple[str, Secret], Passes] = field(default_factory=lambda: defaultdict(Passes))
 
     def run(
         self,
         item: Exercise | Experiment,
         session: Session,
-        secret: str,
+        secret: Secret,
         lend: list[str] | None = None,
         helper: Helper | None = None,
     ) -> Trial:
@@ -130,7 +130,7 @@ class Bench:
         trial.borrowed, trial.seconds = sorted(session.borrowed), session.spent()
         return trial
 
-    def _try(self, test: Test, session: Session, secret: str) -> Failure | None:
+    def _try(self, test: Test, session: Session, secret: Secret) -> Failure | None:
         passes = self._passes[test.name, secret]
         if (talk := passes.follow(session.call)) is None:
             return None

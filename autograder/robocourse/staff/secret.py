@@ -2,15 +2,21 @@
 
 import contextlib
 import hmac
+import json
 import os
 import secrets
 import sys
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from robocourse.course.chapter import Chapter
 from robocourse.course.config import PACKAGE
 from robocourse.errors import InputError
 from robocourse.files import read_text
+
+if TYPE_CHECKING:
+    from robocourse.judge.suite import ChapterSecret
 
 FILE_NAME = ".course-secret"
 VARIABLE = "ROBOCOURSE_SECRET"
@@ -40,6 +46,21 @@ def known_secret(root: Path) -> str:
     if not (secret := read_text(path).strip()):
         raise InputError(f"{path} is empty. Restore it, or delete it to get a new secret.")
     return secret
+
+
+def chapter_secret_text(secret: str, chapter: Chapter) -> bytes:
+    """For an export. It gives the same inputs as the course's secret, for this chapter alone."""
+    from robocourse.judge.suite import collect, seeds
+
+    tests = [test for each in collect(chapter.solutions, "test_hidden").values() for test in each]
+    return json.dumps({t.name: seeds(secret, chapter.name, t.name) for t in tests}).encode()
+
+
+def read_chapter_secret(root: Path) -> "ChapterSecret":
+    from robocourse.judge.suite import ChapterSecret
+
+    found = json.loads(read_text(root / FILE_NAME))
+    return ChapterSecret({test: (first, second) for test, (first, second) in found.items()})
 
 
 def fingerprint(secret: str) -> str:

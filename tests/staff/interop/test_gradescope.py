@@ -41,6 +41,7 @@ def platform(request, tmp_path_factory):
         zipfile.ZipFile(next(course.glob("export/*.zip"))).extractall(root / "source")
         places = {"AUTOGRADER_ROOT": str(root), "ROBOCOURSE_HOME": str(home)}
         before = system_python()
+        assert shutil.which("micromamba"), "Install micromamba, from conda-forge."
         done = subprocess.run(
             ["bash", root / "source/setup.sh"],
             env=os.environ | places,

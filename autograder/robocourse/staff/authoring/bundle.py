@@ -14,21 +14,21 @@ from robocourse.errors import InputError
 from robocourse.staff.authoring.contents import released_paths
 from robocourse.staff.authoring.generated import generated_text
 from robocourse.staff.authoring.leaks import Secrets, files_under
-from robocourse.staff.secret import FILE_NAME, course_secret
+from robocourse.staff.secret import FILE_NAME, chapter_secret_text, course_secret
 
 Files = dict[str, bytes]  # by path, with forward slashes
 STUDENT_PAGES = ("LICENSE", "constraints.txt", "docs/student.md", "docs/glossary.md")
-FOR_INSTRUCTORS = (PACKAGE / "stock", PACKAGE / "staff" / "authoring" / "template")
+STOCK = PACKAGE / "stock"  # the whole course, in an installed wheel
+FOR_STAFF = (STOCK, PACKAGE / "staff", PACKAGE / "cli" / "staff")
 PYTEST_OPTIONS = 'addopts = "--import-mode=importlib -p robocourse.judge.plugin"'
 IGNORED = """.venv/ __pycache__/ .pytest_cache/ .ipynb_checkpoints/ /hand-in/ *.backup /*.png
     /.release/*/merged""".split()
 
 
 def student_files(course: Course, chapters: list[Chapter], secrets: Secrets | None = None) -> Files:
-    """No solutions, no tests of the tool, and no other chapter. It refuses a file that leaks."""
-    files = _tree(PACKAGE, "autograder/robocourse") | _tree(
-        Path(robokit.__path__[0]), "shared/robokit"
-    )
+    """No solutions, no staff code and no other chapter. It refuses a file that leaks."""
+    files = _tree(PACKAGE, "autograder/robocourse", without=FOR_STAFF)
+    files |= _tree(Path(robokit.__path__[0]), "shared/robokit")
     for chapter in chapters:
         files |= chapter_files(chapter)
     for name in STUDENT_PAGES:
@@ -56,10 +56,18 @@ def chapter_files(chapter: Chapter) -> Files:
     return {path.relative_to(chapter.root).as_posix(): data for path, data in files.items()}
 
 
-def private_files(course: Course, chapter: Chapter) -> Files:
-    """What turns a student's copy into a grader's."""
-    secret = {FILE_NAME: course_secret(course.root).encode()}
-    return _tree(chapter.solutions, f"solutions/{chapter.name}") | secret
+def private_course(course: Course, chapter: Chapter) -> Files:
+    """A course of one chapter, with its solutions and a secret that works for no other chapter."""
+    files = chapter_files(chapter) | _tree(chapter.solutions, f"solutions/{chapter.name}")
+    files = {name: data for name, data in files.items() if "/images/" not in name}
+    secret = chapter_secret_text(course_secret(course.root), chapter)
+    return files | {"course.toml": course_toml(course, [chapter]).encode(), FILE_NAME: secret}
+
+
+def grader_files(course: Course, chapter: Chapter) -> Files:
+    """The same with the whole tool, for a machine that has nothing installed."""
+    tool = _tree(PACKAGE, "autograder/robocourse", without=(STOCK,))
+    return student_files(course, [chapter]) | tool | private_course(course, chapter)
 
 
 def secrets_of(course: Course) -> Secrets:
@@ -72,10 +80,6 @@ def secrets_of(course: Course) -> Secrets:
 def refuse_leaks(leaks: list[str]) -> None:
     if leaks:
         raise InputError("\n  ".join(["Nothing was written, as it would leak:", *leaks]))
-
-
-def checked_student_files(course: Course, chapter: Chapter, secrets: Secrets) -> Files:
-    return student_files(course, [chapter], secrets)
 
 
 def zipped(files: Files, executable: tuple[str, ...] = ()) -> bytes:
@@ -112,10 +116,10 @@ def course_toml(course: Course, chapters: list[Chapter]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _tree(folder: Path, prefix: str) -> Files:
+def _tree(folder: Path, prefix: str, without: tuple[Path, ...] = ()) -> Files:
     files = {}
     for path in files_under(folder):
-        if not any(path.is_relative_to(each) for each in FOR_INSTRUCTORS):
+        if not any(path.is_relative_to(each) for each in without):
             files[f"{prefix}/{path.relative_to(folder).as_posix()}"] = _read(path)
     return files
 

@@ -16,7 +16,7 @@ def downloads(course: Course, chapters: list[Chapter], form: Download, out: Path
     """The files to write in `out`, one for each chapter."""
     secrets, made = bundle.secrets_of(course), {}
     for chapter in chapters:
-        files = bundle.checked_student_files(course, chapter, secrets)
+        files = bundle.student_files(course, [chapter], secrets)
         if form == "zip":
             files |= torch_notebooks(course, [chapter], secrets)
             in_folder = {f"{chapter.name}/{name}": data for name, data in files.items()}

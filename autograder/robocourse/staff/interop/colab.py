@@ -14,7 +14,7 @@ from robocourse.staff.interop import notebook
 def colab_notebook(chapter: Chapter, files: bundle.Files) -> str:
     """`files` is a student's copy of the chapter."""
     packed = base64.b64encode(notebook.support_zip(files)).decode()
-    cells = notebook.opening_cells(chapter, f'io.BytesIO(base64.b64decode("{packed}"))', None)
+    cells = notebook.opening_cells(chapter, f'io.BytesIO(base64.b64decode("{packed}"))')
     for piece in notebook.pieces_of(chapter):
         cells += notebook.heading_cells(chapter, piece)
         cells += [cell("code", piece.stub), *notebook.check_cells(chapter, piece)]

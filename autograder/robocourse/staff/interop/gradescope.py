@@ -21,12 +21,15 @@ apt-get install -y bzip2 ca-certificates curl libseccomp2
 # conda-forge. It stays off the PATH, because the platform needs its own python3.
 download="$(mktemp -d)"
 trap 'rm -rf "$download"' EXIT
-curl --fail --silent --show-error --location --retry 3 --output "$download/micromamba.tar.bz2" \
-    https://conda.anaconda.org/conda-forge/linux-64/micromamba-2.9.0-0.tar.bz2
-checksum=8761c382127e6363bd9e0a2451aa3ef90d071a79133f736e2f759a3bf13040dd
-echo "$checksum  $download/micromamba.tar.bz2" | sha256sum --check
-tar -xjf "$download/micromamba.tar.bz2" -C "$download" bin/micromamba
-"$download/bin/micromamba" create --yes --no-rc --root-prefix "$download/cache" \
+if ! micromamba="$(command -v micromamba)"; then
+    curl --fail --silent --show-error --location --retry 3 --output "$download/micromamba.tar.bz2" \
+        https://conda.anaconda.org/conda-forge/linux-64/micromamba-2.9.0-0.tar.bz2
+    checksum=8761c382127e6363bd9e0a2451aa3ef90d071a79133f736e2f759a3bf13040dd
+    echo "$checksum  $download/micromamba.tar.bz2" | sha256sum --check
+    tar -xjf "$download/micromamba.tar.bz2" -C "$download" bin/micromamba
+    micromamba="$download/bin/micromamba"
+fi
+"$micromamba" create --yes --no-rc --root-prefix "$download/cache" \
     --prefix "$home/python" --override-channels --channel conda-forge python=3.11.17
 "$home/python/bin/python" -m venv "$home/venv"
 
@@ -54,7 +57,7 @@ exec "$home/venv/bin/python" -P -m robocourse.staff.interop.gradescope_run \\
 
 
 def gradescope_files(course: Course, chapter: Chapter) -> bundle.Files:
-    copy = bundle.student_files(course, [chapter]) | bundle.private_files(course, chapter)
+    copy = bundle.grader_files(course, chapter)
     files = {f"course/{name}": data for name, data in copy.items()}
     files["setup.sh"] = _setup_script(chapter).encode()
     files["self_check.py"] = Path(__file__).with_name("gradescope_check.py").read_bytes()

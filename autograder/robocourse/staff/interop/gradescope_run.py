@@ -6,21 +6,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
 from robocourse.errors import InputError, printable
 from robocourse.files import read_text, write
-from robocourse.judge.check import Checker
-from robocourse.judge.grade import Grader
 from robocourse.judge.results import Mark
 from robocourse.model.flags import FlagKind
 from robocourse.report.progress import mark_text
 from robocourse.staff.intake.archive import entries_of
-from robocourse.staff.intake.choosing import Chooser
-from robocourse.staff.intake.hand_in import Content
 from robocourse.staff.intake.roster import id_flags
-from robocourse.staff.sandbox import machine
-from robocourse.staff.secret import course_secret
+from robocourse.staff.interop.exported_judge import ExportedJudge, NotGradedError
 
 Json = dict[str, Any]
 UNFINISHED = "The autograder did not finish. This is not your mark: tell your course's staff."
@@ -36,26 +29,20 @@ def main(root: Path, platform: Path) -> None:
         write(platform / "results" / "results.json", json.dumps(results | plain))
 
     report({"score": 0, "output": UNFINISHED})
-    [chapter] = Course.load(root).chapters()
     try:
-        report(_results(chapter, platform))
+        with closing(ExportedJudge(root)) as judge:
+            report(_results(judge, platform))
+    except NotGradedError as error:
+        report({"score": 0, "output": printable(str(error))})
     except InputError as error:
         report({"score": 0, "output": f"{UNFINISHED}\n{error}"})
 
 
-def _results(chapter: Chapter, platform: Path) -> Json:
+def _results(judge: ExportedJudge, platform: Path) -> Json:
     if not (entries := entries_of(platform / "submission")):
-        return {"score": 0, "output": f"No file was found. Hand in {chapter.stub.name}."}
-    choice = Chooser(chapter).choose(entries)
-    if choice.data is None or choice.content is Content.UNREADABLE:
-        return {"score": 0, "output": printable(choice.flags[0].text)}
-    private = [platform / name for name in ("source", "submission", "results")]
-    with closing(machine.confined(chapter, private)) as launcher:
-        secret = course_secret(chapter.root)
-        with closing(Grader(chapter, launcher, secret, pictures=False)) as grader:
-            machine.prove(launcher, chapter, private)
-            checked = Checker(chapter, launcher).check(choice.data)
-            graded = grader.grade("", choice.data)
+        return {"score": 0, "output": f"No file was found. Hand in {judge.chapter.stub.name}."}
+    judged = judge.judge(entries, [platform / name for name in ("source", "submission", "results")])
+    choice, checked, graded = judged.choice, judged.checked, judged.graded
     tests = [
         _test(f"Check: {name}", mark, "visible")
         for name, mark in checked.items.items()

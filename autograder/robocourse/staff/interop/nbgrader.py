@@ -1,24 +1,54 @@
-"""A course folder for nbgrader. Each graded cell asks our own judge for the item's points."""
+"""A course folder for nbgrader. `nbgrader_plugin.py` gives its test cells their marks."""
 
+from pathlib import Path
 from typing import Any
 
 from robocourse.course.chapter import Chapter
 from robocourse.course.config import Course
+from robocourse.files import read_text, write
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.notebooks import cell, experiment_cells, notebook_source
 from robocourse.staff.authoring.stubs import BEGIN, END
 from robocourse.staff.interop import notebook
 
-CONFIG = """c = get_config()  # noqa: F821
+TEST_PREFIX = "test-"
+NEW_CONFIG = """c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "robocourse"
-c.Execute.timeout = 600  # the first graded cell grades the whole chapter
+"""
+# The steps are named and not imported. If an import failed here, nbgrader would only log that,
+# and then execute the students' notebooks.
+JUDGE_CONFIG = """
+# robocourse grades its chapters in its own sandbox. Keep this at the end of the file.
+get_config().Autograde.autograde_preprocessors = [  # noqa: F821
+    "robocourse.staff.interop.nbgrader_plugin.Judge",
+    "nbgrader.preprocessors.IgnorePattern",
+    "nbconvert.preprocessors.ClearMetadataPreprocessor",
+    "nbgrader.preprocessors.LimitOutput",
+    "nbgrader.preprocessors.SaveAutoGrades",
+    "nbgrader.preprocessors.AssignLatePenalties",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
 """
 
 
+def private_zip(chapter: str) -> str:
+    """Outside `source`, because all that is in there is released."""
+    return f"private/{chapter}.zip"
+
+
+def configure(folder: Path) -> list[str]:
+    """Makes nbgrader use our judge. Returns a remark if that changed the instructor's own file."""
+    path = folder / "nbgrader_config.py"
+    if not path.exists():
+        write(path, NEW_CONFIG + JUDGE_CONFIG)
+    elif not (text := read_text(path)).endswith(JUDGE_CONFIG):
+        write(path, text.replace(JUDGE_CONFIG, "").rstrip("\n") + "\n" + JUDGE_CONFIG)
+        return [f"The end of {path} now sets Autograde.autograde_preprocessors, for the sandbox."]
+    return []
+
+
 def nbgrader_files(course: Course, chapter: Chapter) -> bundle.Files:
-    # Outside `source`, because all in there is released and hidden cells show in the feedback.
-    private = f"private/{chapter.name}.zip"
-    cells = notebook.opening_cells(chapter, '"support.zip"', f"../../../{private}")
+    cells = notebook.opening_cells(chapter, '"support.zip"')
     cells[-1]["metadata"] |= about("set-up", locked=True)
     for piece in notebook.pieces_of(chapter):
         cells += notebook.heading_cells(chapter, piece)
@@ -34,15 +64,13 @@ def nbgrader_files(course: Course, chapter: Chapter) -> bundle.Files:
         cells += notebook.check_cells(chapter, piece)
     cells += [*experiment_cells(chapter), cell("markdown", "## Marks")]
     for item in notebook.autograded(chapter):
-        graded = about(f"test-{item.name}", locked=True, points=item.points)
+        graded = about(TEST_PREFIX + item.name, locked=True, points=item.points)
         cells.append(cell("code", f'lab.test("{item.name}")', **graded))
-    support = bundle.checked_student_files(course, chapter, bundle.secrets_of(course))
+    support = bundle.student_files(course, [chapter])
     return {
         f"source/{chapter.name}/{chapter.name}.ipynb": notebook_source(cells).encode(),
         f"source/{chapter.name}/support.zip": notebook.support_zip(support),
-        private: bundle.zipped(bundle.private_files(course, chapter)),
-        "private/.gitignore": b"*\n",
-        "nbgrader_config.py": CONFIG.encode(),
+        private_zip(chapter.name): bundle.zipped(bundle.private_course(course, chapter)),
     }
 
 

@@ -27,9 +27,9 @@ if missing := [name for name in {needed} if not importlib.util.find_spec(name)]:
 course_folder = pathlib.Path(tempfile.mkdtemp(prefix="robocourse-"))
 zipfile.ZipFile({source}).extractall(course_folder)
 sys.path[:0] = [str(course_folder / "autograder"), str(course_folder / "shared")]
-from robocourse.staff.interop.kernel import Notebook
+from robocourse.lab.notebook import Notebook
 
-lab = Notebook(course_folder, {private!r})"""
+lab = Notebook(course_folder)"""
 NEEDED = ["anywidget", "gymnasium", "matplotlib", "msgspec", "rich", "scipy", "tzdata"]
 
 
@@ -70,15 +70,15 @@ def support_zip(files: bundle.Files) -> bytes:
     return bundle.zipped({name: data for name, data in files.items() if "/images/" not in name})
 
 
-def opening_cells(chapter: Chapter, source: str, private: str | None) -> list[Cell]:
-    """`source` is Python for the zip of the student's files. `private` is where a grader's is."""
+def opening_cells(chapter: Chapter, source: str) -> list[Cell]:
+    """`source` is Python for the zip of the student's files."""
 
     def inline(link: re.Match[str]) -> str:
         png = (chapter.folder / link[1]).read_bytes()
         return f"(data:image/png;base64,{base64.b64encode(png).decode()})"
 
     handout = re.sub(r"\((images/\w+\.png)\)", inline, handout_source(chapter))
-    set_up = SET_UP.format(mark=SET_UP_MARK, needed=NEEDED, source=source, private=private)
+    set_up = SET_UP.format(mark=SET_UP_MARK, needed=NEEDED, source=source)
     return [
         cell("markdown", handout),
         cell("markdown", HOW_TO.format(name=chapter.name)),

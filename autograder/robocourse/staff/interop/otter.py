@@ -1,10 +1,9 @@
-"""A master notebook for `otter assign`. Each test asks our own judge for an item's points."""
+"""A master notebook for `otter assign`. `otter_plugin.py` gives its tests their marks."""
 
 import itertools
 
 from robocourse.course.chapter import Chapter, Item
 from robocourse.course.config import Course
-from robocourse.course.extras import uses_torch
 from robocourse.judge.suite import collect
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.notebooks import Cell, cell, experiment_cells, notebook_source
@@ -13,8 +12,7 @@ from robocourse.staff.interop import notebook
 CONFIG = """# ASSIGNMENT CONFIG
 files: [support.zip]
 autograder_files: [private.zip]
-requirements: requirements.txt
-python_version: "3.11"
+plugins: [robocourse.staff.interop.otter_plugin.Judge]
 init_cell: false
 export_cell: false
 tests: {ok_format: false, files: true}
@@ -35,7 +33,7 @@ def test_{name}(lab):
 
 
 def otter_files(course: Course, chapter: Chapter) -> bundle.Files:
-    cells = [cell("raw", CONFIG), *notebook.opening_cells(chapter, '"support.zip"', "private.zip")]
+    cells = [cell("raw", CONFIG), *notebook.opening_cells(chapter, '"support.zip"')]
     for piece in notebook.pieces_of(chapter):
         cells += notebook.heading_cells(chapter, piece)
         if piece.name is None:
@@ -53,14 +51,11 @@ def otter_files(course: Course, chapter: Chapter) -> bundle.Files:
     for item in notebook.autograded(chapter):
         steps = len(hidden[item.name]) if item.kind == "exercise" else 1
         cells += _question(item.name, _block("TESTS", _tests(item, steps)))
-    needs = bundle.requirements() + bundle.requirements("torch") * uses_torch(chapter)
-    support = bundle.checked_student_files(course, chapter, bundle.secrets_of(course))
+    support = bundle.student_files(course, [chapter])
     files = {
         f"{chapter.name}.ipynb": notebook_source(cells).encode(),
         "support.zip": notebook.support_zip(support),
-        "private.zip": bundle.zipped(bundle.private_files(course, chapter)),
-        "requirements.txt": "\n".join([*needs, ""]).encode(),
-        ".gitignore": b"private.zip\n",
+        "private.zip": bundle.zipped(bundle.private_course(course, chapter)),
     }
     return {f"{chapter.name}/{name}": data for name, data in files.items()}
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from robocourse.errors import InputError
 from robocourse.sandbox.launch import Child
 from robocourse.staff.sandbox.warm import END, FORK
+from robocourse.threads import ONE_THREAD
 
 MAX_THREADS, MAX_SCRATCH_FILES, MAX_SCRATCH_BYTES = 64, 500, 64 << 20
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 class NoSandboxError(InputError):
@@ -25,7 +25,7 @@ class NoSandboxError(InputError):
         return (
             f"Submissions cannot be confined here: {self.args[0]}. Grade on Linux 5.13 or newer "
             "with libseccomp2 (on Windows use WSL 2, on a Mac a Linux container), or pass "
-            "--unconfined to run students' code with all your own rights."
+            "--unconfined to `robocourse grade`, to run students' code with all your own rights."
         )
 
 

@@ -21,7 +21,7 @@ def demo(
     ] = False,
 ) -> None:
     """Release a chapter, generate a class, grade it, and say where to look."""
-    from robocourse.cli import grade, grades, instructor
+    from robocourse.cli.staff import grade, grades, instructor
     from robocourse.course.config import Course
     from robocourse.files import write
     from robocourse.staff.authoring.example import write_class

@@ -72,34 +72,6 @@ def release(
 def export(platform: Platform, chapter: ChapterName, out: Out) -> None:
     """Write a chapter for nbgrader, otter-grader or Gradescope."""
     from robocourse.cli.place import staff_course
-    from robocourse.files import write
-    from robocourse.staff.authoring.contents import remarks_on_files
-    from robocourse.staff.interop import gradescope, nbgrader, otter
-    from robocourse.staff.private import require_private
+    from robocourse.staff.interop.platforms import export_chapter
 
-    require_private(out)
-    course = staff_course()
-    found = course.chapter(chapter)
-    name, open_to_all = found.name, "There is no sandbox on this route: see docs/platforms.md."
-    make, then = {
-        Platform.nbgrader: (
-            nbgrader.nbgrader_files,
-            f"In {out}: nbgrader generate_assignment {name}\n{open_to_all}",
-        ),
-        Platform.otter: (
-            otter.otter_files,
-            f"In {out / name}: otter assign {name}.ipynb dist\n{open_to_all}",
-        ),
-        Platform.gradescope: (
-            gradescope.gradescope_files,
-            f"Upload {out / name}-autograder.zip as the assignment's autograder.",
-        ),
-    }[platform]
-    for path, data in make(course, found).items():
-        if path == "nbgrader_config.py" and (out / path).exists():
-            print(f"Kept your {path}. It needs c.Execute.timeout = 600.")
-        else:
-            write(out / path, data)
-    for remark in remarks_on_files(found):
-        print(remark)
-    print(f"This export holds the solutions and the secret. Keep it private.\n{then}")
+    print(*export_chapter(staff_course(), chapter, platform.value, out), sep="\n")

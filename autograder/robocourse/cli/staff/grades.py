@@ -32,7 +32,7 @@ def _opened(folder: Path) -> "AbstractContextManager[Gradebook]":
 
 
 def _change(folder: Path, operation: "Callable[[Gradebook], Outcome]") -> None:
-    from robocourse.cli.shown import print_outcome
+    from robocourse.cli.staff.shown import print_outcome
 
     with _opened(folder) as book:
         print_outcome(operation(book), folder)
@@ -46,7 +46,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show grades, with overrides and the late policy applied."""
-    from robocourse.cli import shown
+    from robocourse.cli.staff import shown
 
     with _opened(folder) as book:
         book.refresh_pages_if_allowed()
@@ -129,7 +129,7 @@ def column(
 @app.command()
 def log(folder: Folder, command: Command = None) -> None:
     """List the commands that changed the gradebook, or show what one of them changed."""
-    from robocourse.cli import shown
+    from robocourse.cli.staff import shown
 
     with _opened(folder) as book:
         book.refresh_pages_if_allowed()
@@ -176,7 +176,7 @@ def export(
     out: Annotated[Path | None, Option(metavar="FILE", help="By default, a file in DIR.")] = None,
 ) -> None:
     """Write the file that the LMS imports, or a zip of the feedback."""
-    from robocourse.cli.shown import print_export
+    from robocourse.cli.staff.shown import print_export
 
     system = system.lower()
     with _opened(folder) as book:

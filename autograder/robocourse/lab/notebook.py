@@ -1,24 +1,26 @@
-"""`lab` in an exported notebook: checks, experiments and marks for the cells that have run."""
+"""`lab` in an exported notebook: checks and experiments for the cells that have run."""
 
 import atexit
+import os
 import shutil
 import sys
-import zipfile
-from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from robocourse.course.config import Course
-from robocourse.files import read_text
 from robocourse.judge.check import Checker
-from robocourse.judge.results import Mark, Result
+from robocourse.judge.results import Result
 from robocourse.lab.workbench import Workbench
 from robocourse.report import progress
 from robocourse.sandbox.launch import Unconfined
 from robocourse.sandbox.loader import Program
 from robocourse.sandbox.source import SET_UP_MARK, Block
-from robocourse.staff.secret import FILE_NAME
+
+UNCONFINED = (
+    "This notebook is being graded with no sandbox, so it has stopped. "
+    "Run `robocourse export nbgrader` into this folder again, which mends nbgrader_config.py."
+)
 
 
 def cells_run() -> list[Block]:
@@ -34,12 +36,13 @@ def cells_run() -> list[Block]:
 
 
 class Notebook:
-    def __init__(self, root: Path, private: str | None = None) -> None:
-        """If the zip `private` exists, this is the grader's run and not a student's."""
+    def __init__(self, root: Path) -> None:
+        """`root` is a temporary copy of the student's files."""
         atexit.register(shutil.rmtree, root, ignore_errors=True)
-        self._grading = bool(private and Path(private).is_file())
-        if private and self._grading:
-            zipfile.ZipFile(private).extractall(root)
+        if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+            # An exception would not do: nbgrader would go on to run the student's cells.
+            print(UNCONFINED, file=sys.__stderr__, flush=True)
+            os._exit(1)
         [self._chapter] = Course.load(root).chapters()
         self._workbench = Workbench(
             self._chapter, cells_run, lambda _: Program(sys.modules["__main__"])
@@ -47,8 +50,7 @@ class Notebook:
 
     def check(self, exercise: str | None = None) -> None:
         """Run the visible tests, and show the first thing to fix."""
-        if not self._grading:
-            progress.show(self._chapter, self._checked(exercise), commands=False)
+        progress.show(self._chapter, self._checked(exercise), commands=False)
 
     def hint(self, exercise: str, level: int = 1) -> None:
         print(progress.hints(self._chapter, exercise, level))
@@ -56,22 +58,13 @@ class Notebook:
     def show(self, experiment: str) -> Any:
         from robocourse.lab.panel import Panel
 
-        return None if self._grading else Panel(self._workbench, experiment).widget
+        return Panel(self._workbench, experiment).widget
 
-    def test(self, item: str) -> float | None:
-        """For the grader, the item's points. For a student, an error if its visible tests fail."""
-        if self._grading:
-            mark = self._graded.items[item]
-            print(progress.mark_text(mark))
-            return float(mark.score or 0)
+    def test(self, item: str) -> None:
+        """Raises if the item's visible tests fail. nbgrader's and otter's own checks call this."""
         is_exercise = any(each.name == item for each in self._chapter.exercises)
         mark = self._checked(item if is_exercise else None).items[item]
         assert mark.status in ("passed", "pending"), progress.mark_text(mark)
-        return None
-
-    def require(self, item: str, points: float) -> None:
-        mark: Mark = self._graded.items[item]
-        assert (mark.score or 0) >= points, progress.mark_text(mark)
 
     @cached_property
     def _checker(self) -> Checker:
@@ -86,15 +79,3 @@ class Notebook:
         # The kernel has shown each cell's own errors, and most have been corrected since.
         result.notes, result.file = [], "this notebook"
         return result
-
-    @cached_property
-    def _graded(self) -> Result:
-        from robocourse.judge.grade import Grader
-        from robocourse.staff.sandbox.machine import author_launcher
-
-        secret = read_text(self._chapter.root / FILE_NAME).strip()
-        with (
-            author_launcher(self._chapter) as launcher,
-            closing(Grader(self._chapter, launcher, secret, pictures=False)) as grader,
-        ):
-            return grader.grade_blocks("", cells_run())

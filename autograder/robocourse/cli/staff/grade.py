@@ -36,8 +36,8 @@ def grade(
     as_json: Json = False,
 ) -> None:
     """Grade one file or a whole class. Run it again, and it grades only what changed."""
-    from robocourse.cli import shown
     from robocourse.cli.place import course_for_gradebook
+    from robocourse.cli.staff import shown
     from robocourse.report.terminal import counting
     from robocourse.staff.grade_command import GradeRequest
     from robocourse.staff.operations import opened_for_grading
