@@ -9,14 +9,16 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from robocourse.course.config import Course
 from robocourse.errors import InputError
 from robocourse.staff.intake.archive import Entry
+from robocourse.staff.intake.choosing import Chooser
 from robocourse.staff.intake.hand_in import Content, digest_of
 from robocourse.staff.intake.intake import by_student, open_download, read_uploads
 from robocourse.staff.intake.layouts import recognise
 from robocourse.staff.intake.roster import Person, Roster, read_roster
 from robocourse.staff.web.pages import page_name
-from support import chapter
+from support import ROOT, chapter
 from support.files import FILE, RIGHT, STUB, as_notebook, grade, with_body, write_tree, write_zip
 
 ZONE = ZoneInfo("America/Los_Angeles")
@@ -208,3 +210,9 @@ def test_any_canvas_or_moodle_name_gives_its_id_back(name, late, number, file):
         [hand_in] = download.uploads
         assert (download.system, hand_in.senders[0].keys[kind]) == (system, str(number))
         assert hand_in.marked_late == (late and system == "Canvas")
+
+
+@pytest.mark.parametrize("found", Course.load(ROOT).chapters(), ids=lambda found: found.name)
+def test_a_copy_of_any_chapters_reference_is_flagged(found):
+    flags = Chooser(found).inspect("hw.py", found.reference.read_bytes()).flags
+    assert [flag.kind for flag in flags] == ["copied_reference"]

@@ -31,15 +31,29 @@ def attempts_in(dossier: Dossier) -> Attempts:
         attempts.every[new.id] = new
         if old is None or old.id == new.id:
             attempts.counting = new
-        elif new.by_hand or not (seen or _is_older(new, old, attempts, dossier)):
-            if RANKS[new.content] < RANKS[old.content]:
-                attempts.passed_over = new
-            # What a TA has replaced stays replaced, by whichever route it comes again.
-            elif new.by_hand or not (old.by_hand and new.work in downloaded - {old.work}):
-                attempts.counting, attempts.passed_over = new, None
+        elif new.by_hand and RANKS[new.content] >= RANKS[old.content]:
+            attempts.counting, attempts.passed_over = new, None
+        elif not seen:
+            _weigh(new, old, attempts, dossier, downloaded)
         if not new.by_hand:
             downloaded.add(new.work)
     return attempts
+
+
+def _weigh(
+    new: HandIn, old: HandIn, attempts: Attempts, dossier: Dossier, downloaded: set[str]
+) -> None:
+    """Decides between the hand-in that counts and one that a download has just brought."""
+    is_older = _is_older(new, old, attempts, dossier)
+    if RANKS[new.content] > RANKS[old.content]:
+        attempts.counting, attempts.passed_over = new, old if is_older else None
+    elif is_older:
+        return
+    elif RANKS[new.content] < RANKS[old.content]:
+        attempts.passed_over = new
+    # What a TA has replaced stays replaced, by whichever route it comes again.
+    elif not (old.by_hand and new.work in downloaded and new.work != old.work):
+        attempts.counting, attempts.passed_over = new, None
 
 
 def time_of(hand_in: HandIn, attempts: Attempts, dossier: Dossier) -> datetime | None:

@@ -73,8 +73,11 @@ class Database:
         """Raises DamagedError unless the file's structure and every row are sound."""
         if (verdict := self.connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise DamagedError(verdict.splitlines()[-1])
-        for _ in self.rows("outcomes"):
-            pass
+        # SQLite's own count of each table's rows shows whether the last ones have gone.
+        added = dict(self.connection.execute("SELECT name, seq FROM sqlite_sequence"))
+        for table in TABLES:
+            if sum(1 for _ in self.rows(table)) != added.get(table, 0):
+                raise DamagedError(f"some of its {table} are missing")
 
     def rows(self, table: Table, after: int = 0) -> Iterator[bytes]:
         query = f"SELECT id, checksum, CAST(data AS BLOB) FROM {table} WHERE id > ? ORDER BY id"
@@ -105,7 +108,7 @@ class Database:
 
 def create_tables(connection: sqlite3.Connection) -> None:
     for table in TABLES:
-        columns = "id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL"
+        columns = "id INTEGER PRIMARY KEY AUTOINCREMENT, checksum INTEGER NOT NULL, data BLOB NOT NULL"
         connection.execute(f"CREATE TABLE {table} ({columns})")
     connection.execute(f"PRAGMA user_version = {VERSION}")
 

@@ -214,7 +214,6 @@ def _is_sound(path: Path) -> bool:
                 version_1.course_root(database.connection)
                 return True
             database.verify()
-            list(database.rows("transactions"))
             return database.version == VERSION
     except DamagedError:
         return False

@@ -260,14 +260,14 @@ def _add_final_grade(term: Term, standing: Standing, dossier: Dossier) -> None:
         standing.adjustments.append(f"Excused: {grade.reason}")
         return
     assert isinstance(grade.value, float)
-    standing.state, standing.final = State.SET_BY_HAND, grade.value
-    standing.adjustments.append(f"The grade was set to {grade.value:g}: {grade.reason}")
     if not standing.result:
         standing.max_score = points_without_a_result(term, standing.chapter)
+    standing.state, standing.final = State.SET_BY_HAND, min(grade.value, standing.max_score)
+    standing.adjustments.append(f"The grade was set to {standing.final:g}: {grade.reason}")
     since = f"since {given.transaction.who} set the grade."
     if grade.work != (standing.hand_in.work if standing.hand_in else ""):
         standing.flag(FlagKind.OUTDATED_DECISION, f"The file has changed {since}")
-    if grade.out_of not in (0, standing.max_score):
+    if grade.out_of not in (0, standing.max_score) or grade.value > standing.max_score:
         standing.flag(FlagKind.OUTDATED_DECISION, f"The points have changed {since}")
 
 

@@ -30,7 +30,7 @@ from robocourse.staff.intake.hand_in import Content
 # In a copy of the course these hold the staff's code, and never the student's.
 STAFF_FOLDERS = {"answers", "solutions", "autograder", "shared"}
 COURSE_MARKS = {"course.toml", "assignments", ".release"}
-SHORTEST_COPIED_ANSWER = 60  # letters. Two people may well write a shorter one alike.
+SHORTEST_COPIED_ANSWER = 40  # letters. Two people may well write a shorter one alike.
 MOST_RIVALS = 5
 
 
