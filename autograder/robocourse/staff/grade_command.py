@@ -50,10 +50,10 @@ class GradeRun:
     remarks: list[str] = field(default_factory=list)
 
 
-def record_roster(term: Term, chapter: str, roster: Roster) -> Term:
+def record_roster(term: Term, chapter: str, roster: Roster, again: bool = False) -> Term:
     """Also files any unmatched work that the roster explains. Only inside `writing`."""
     ledger = term.ledger
-    ledger.record(list(arrivals.roster_facts(term, chapter, roster)))
+    ledger.record(list(arrivals.roster_facts(term, chapter, roster, again)))
     ledger.record(list(arrivals.new_matches(term.refreshed(), roster)))
     return term.refreshed()
 
@@ -71,6 +71,7 @@ class GradeCommand:
         self._before = Term(ledger, files)
         self._chapter: Chapter = files.chapter(files.course.full_name(request.chapter))
         self._run = GradeRun(self._chapter.name)
+        self._is_new_download = False
         private = [ledger.path, ledger.folder, *([request.path] if request.path else [])]
         self._job = pool.Job(
             files.course.root,
@@ -90,7 +91,7 @@ class GradeCommand:
         download, hand_ins = self._read(roster)
         # Every hand-in and time is recorded before any is graded, so a kill can lose none.
         with self._ledger.writing():
-            term = self._record(roster, download, hand_ins)
+            term = self._record(roster, hand_ins)
             bad_times = self._record_times(term)
             term = term.refreshed()
             students = self._run.students or sorted(term.senders(name))
@@ -147,23 +148,23 @@ class GradeCommand:
             self._run.students = list(hand_ins)
         return download, hand_ins
 
-    def _record(
-        self, roster: Roster | None, download: Download | None, hand_ins: dict[str, list[HandIn]]
-    ) -> Term:
+    def _record(self, roster: Roster | None, hand_ins: dict[str, list[HandIn]]) -> Term:
         ledger, name, path = self._ledger, self._chapter.name, self._request.path
         course = facts.CourseSet(root=str(self._job.root), secret=fingerprint(self._job.secret))
         if ledger.course_set != course:
             ledger.record([course])
         term = self._before.refreshed()
-        if roster:
-            term = record_roster(term, name, roster)
         source = path.resolve().name if path else ""
-        if download and download.system is System.BY_HAND:
+        by_hand = self._run.system is System.BY_HAND
+        arrived = [] if by_hand else list(arrivals.class_facts(term, name, source, hand_ins))
+        self._is_new_download = bool(arrived)
+        if roster:
+            term = record_roster(term, name, roster, again=self._is_new_download)
+        if by_hand:
             ledger.record(list(arrivals.matches_by_file(term, name, hand_ins)))
-            ledger.record(list(arrivals.choice_facts(term.refreshed(), name, source, hand_ins)))
-        elif download:
-            ledger.record(list(arrivals.class_facts(term, name, source, hand_ins)))
-        ledger.record(list(arrivals.worksheet_times(term.refreshed(), name)))
+            arrived = list(arrivals.choice_facts(term.refreshed(), name, source, hand_ins))
+        ledger.record(arrived)
+        ledger.record(list(arrivals.worksheet_times(term.refreshed(), name, self._is_new_download)))
         return term.refreshed()
 
     def _record_times(self, term: Term) -> str:
@@ -171,7 +172,9 @@ class GradeCommand:
         if self._request.times is None:
             return ""
         try:
-            sheet = arrivals.times_from(self._request.times, term, self._chapter.name)
+            sheet = arrivals.times_from(
+                self._request.times, term, self._chapter.name, self._is_new_download
+            )
         except (InputError, OSError) as error:
             return message_of(error)
         self._ledger.record(sheet.decisions)

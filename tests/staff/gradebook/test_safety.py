@@ -42,10 +42,14 @@ def test_a_command_can_be_seen_undone_and_brought_back(term):
     assert "no command 99" in term.grades("undo", 99, status=2)
 
 
-def test_undoing_a_download_keeps_the_work_that_a_later_one_also_held(term):
-    term.grade(term.file("class", folders(cy=RIGHT)))
+def test_undoing_a_download_keeps_all_that_a_later_one_also_held(term):
+    given = "--roster", term.file("roster.csv", "id\nada\nbo\ncy\ndi\n")
+    given += "--times", term.file("times.csv", "student,time\nada,2027-03-07 12:00\n")
+    term.grade(term.here / "class", *given)
+    term.grade(term.file("class", folders(cy=RIGHT)), *given)
     term.grades("undo", 1)
-    assert term.finals() == {"ada": 14, "bo": 9, "cy": 14}
+    term.grades("undo", 3)
+    assert term.finals() == {"ada": 11.2, "bo": 9, "cy": 14, "di": None}
 
 
 def test_a_removed_student_leaves_every_view_until_that_is_undone(term):

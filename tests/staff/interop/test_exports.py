@@ -103,6 +103,32 @@ def test_missing_work_is_0_only_when_none_can_still_come(past_due):
     assert grades()["di"] == ""
 
 
+@pytest.mark.parametrize(
+    "rosters", [["a1,A\na2,A\n", "b1,A\nb2,A\n"], ["a1,A\na2,A\nb1,B\nb2,B\n"]]
+)
+def test_a_section_whose_download_is_not_graded_yet_gets_no_zeros(past_due, rosters):
+    desk = past_due
+    for rows in rosters:
+        roster = desk.file("roster.csv", f"id,section\n{rows}")
+        desk.grade(desk.file("a", folders(a1=RIGHT)), "--roster", roster)
+    assert [row[2] for row in desk.exported("csv", "--missing-as-zero")[1:]] == ["14", "0", "", ""]
+    desk.grade(desk.file("b", folders(b1=RIGHT)))
+    assert desk.exported("csv", "--missing-as-zero")[-1][2] == "0"
+
+
+def test_a_canvas_group_that_the_roster_does_not_list_is_not_zeroed_or_told_secrets(past_due):
+    desk, roster = past_due, canvas_roster(("ada", 1001, ""), ("bob", 1002, ""))
+    download = desk.file("class.zip", {"team1_1001_55001_hw.py": RIGHT})
+    assert "seems to be a group" in desk.grade(download, "--roster", desk.file("r.csv", roster))
+    desk.set("ada", "7", reason="PRIVATE")
+    assert desk.exported("csv", "--missing-as-zero")[2] == ["bob", "Bob", ""]
+    desk.grades("export", "--format", "feedback")
+    text = zipfile.ZipFile(desk.out / "ch03_bellman-feedback.zip").read(
+        "team1_1001_55001_feedback.py"
+    )
+    assert b"14 / 14" in text and b"PRIVATE" not in text
+
+
 def test_a_killed_run_cannot_be_exported_until_it_is_finished(past_due):
     desk, names = past_due, [f"s{number:02}" for number in range(12)]
     sources = {name: again(RIGHT, number) for number, name in enumerate(names)}

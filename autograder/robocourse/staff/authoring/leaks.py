@@ -21,9 +21,9 @@ def squeeze(code: str) -> str:
     return re.sub(r"\s+", "", code)
 
 
-def _letters(prose: str) -> str:
-    """What stays the same when Markdown is wrapped again, or shown as a page."""
-    return re.sub(r"[\W_]+", "", prose)
+def letters_of(prose: str) -> str:
+    """What stays the same when Markdown is wrapped again, shown as a page or quoted in code."""
+    return re.sub(r"\\n|[\W_]", "", prose)
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -71,7 +71,7 @@ class Secrets:
         for piece, origin in self._pieces.items():
             if piece in forms[0] or piece in forms[1]:
                 return origin if origin == "the course secret" else f"{origin}: {piece[:70]}"
-        prose = _letters(text)
+        prose = letters_of(text)
         return next((origin for each, origin in self._paragraphs.items() if each in prose), None)
 
     def leaks_under(self, folder: Path) -> Iterator[str]:
@@ -98,10 +98,10 @@ def _rubric(chapter: Chapter) -> Iterator[str]:
     """Each paragraph or list item, unless it is a heading or it only repeats the question."""
     if not (path := chapter.solutions / "rubric.md").is_file():
         return
-    questions = [_letters(each.question) for each in chapter.written]
-    public = "".join([*questions, _letters(stub_source(chapter))])
+    questions = [letters_of(each.question) for each in chapter.written]
+    public = "".join([*questions, letters_of(stub_source(chapter))])
     for paragraph in re.split(r"(?m)^\s*(?:#.*|[-*+] |\d+[.)] |$)", decoded(path.read_bytes())):
-        if len(letters := _letters(paragraph)) >= SHORTEST_LINE and letters not in public:
+        if len(letters := letters_of(paragraph)) >= SHORTEST_LINE and letters not in public:
             yield letters
 
 

@@ -1,4 +1,8 @@
-"""The facts that a roster, a download and a sheet of times add to the ledger."""
+"""The facts that a roster, a download and a sheet of times add to the ledger.
+
+What is known already is not recorded twice, except with `again`. That is for a command that brings
+a new download: it must stay whole if an earlier command is undone.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -24,9 +28,9 @@ TIME = ("time", "submitted", "submittedat", "submissiontime", "submissiontimesta
 WORKSHEET = "the grading worksheet"
 
 
-def roster_facts(term: Term, chapter: str, roster: Roster) -> Iterator[AnyFact]:
-    """None, if this is still the newest roster of everyone on it."""
-    for known in term.class_list.newest_first(chapter):
+def roster_facts(term: Term, chapter: str, roster: Roster, again: bool) -> Iterator[AnyFact]:
+    """None, if this is still the newest roster of everyone on it, unless `again`."""
+    for known in [] if again else term.class_list.newest_first(chapter):
         if (known.people, known.maxima) == (roster.people, roster.maxima):
             return
         if not known.people.keys().isdisjoint(roster.people):
@@ -38,7 +42,10 @@ def roster_facts(term: Term, chapter: str, roster: Roster) -> Iterator[AnyFact]:
 def new_matches(term: Term, given: Roster) -> Iterator[AnyFact]:
     """Work that was filed under a download's own label, and that a new roster can place."""
     for chapter in term.chapters:
-        found = {label: term.attempts(chapter, label).original for label in term.unmatched(chapter)}
+        found = {
+            label: term.attempts(chapter, label).original
+            for label in term.absences(chapter).unmatched
+        }
         hand_ins = {label: each for label, each in found.items() if each}
         if not hand_ins:
             continue
@@ -102,13 +109,13 @@ def class_facts(
 
 def matches_by_file(term: Term, chapter: str, chosen: dict[str, list[HandIn]]) -> Iterator[AnyFact]:
     """A TA who grades an unmatched hand-in's own file as a student's has said whose it is."""
-    waiting = term.may_have_sent(chapter)
+    waiting = term.absences(chapter).may_have_sent
     if not all(student in waiting for student in chosen):
         return
     [hand_in] = next(iter(chosen.values()))
     labels = [
         label
-        for label in term.unmatched(chapter)
+        for label in term.absences(chapter).unmatched
         if any(each.work == hand_in.work for each in term.attempts(chapter, label).every.values())
     ]
     if len(labels) == 1:
@@ -130,7 +137,7 @@ def choice_facts(
     return download_facts(term, chapter, name, new)
 
 
-def worksheet_times(term: Term, chapter: str) -> Iterator[AnyFact]:
+def worksheet_times(term: Term, chapter: str, again: bool) -> Iterator[AnyFact]:
     """Moodle's times are in its worksheet. A hand-in keeps the first that it is given."""
     for person in term.class_list.worksheet(chapter).people.values():
         own = [
@@ -145,11 +152,13 @@ def worksheet_times(term: Term, chapter: str) -> Iterator[AnyFact]:
         with suppress(ValueError):
             time = parse_time(person.row.get("Last modified (submission)", ""), term.course.zone)
             new = _time_given(chapter, person.id, own[-1], time, WORKSHEET)
-            if not decisions.earlier_decisions(term, new) and not _is_anothers(term, new, own[-1]):
+            earlier = decisions.earlier_decisions(term, new)
+            is_first = not earlier and not _is_anothers(term, new, own[-1])
+            if is_first or (again and earlier[-1:] == [new]):
                 yield new
 
 
-def times_from(path: Path, term: Term, chapter: str) -> sheets.Sheet:
+def times_from(path: Path, term: Term, chapter: str, again: bool) -> sheets.Sheet:
     """Each row is for the student's newest hand-in, unless an earlier one has that very time."""
     rows, column = sheets.rows_of(path, TIME)
     sheet, times = sheets.Sheet(), dict[str, datetime]()
@@ -168,7 +177,7 @@ def times_from(path: Path, term: Term, chapter: str) -> sheets.Sheet:
         newest = list(attempts.every.values())[-1]
         new = _time_given(chapter, student, newest, time, path.name)
         earlier = decisions.earlier_decisions(term, new)
-        if sheets.was_applied(new, earlier):
+        if sheets.was_applied(new, earlier) and not (again and earlier[-1].value == time):
             continue
         if not _is_anothers(term, new, newest):
             sheet.decisions.append(new)

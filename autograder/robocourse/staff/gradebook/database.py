@@ -108,7 +108,9 @@ class Database:
 
 def create_tables(connection: sqlite3.Connection) -> None:
     for table in TABLES:
-        columns = "id INTEGER PRIMARY KEY AUTOINCREMENT, checksum INTEGER NOT NULL, data BLOB NOT NULL"
+        columns = (
+            "id INTEGER PRIMARY KEY AUTOINCREMENT, checksum INTEGER NOT NULL, data BLOB NOT NULL"
+        )
         connection.execute(f"CREATE TABLE {table} ({columns})")
     connection.execute(f"PRAGMA user_version = {VERSION}")
 

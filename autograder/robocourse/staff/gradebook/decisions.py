@@ -169,7 +169,7 @@ def matches(term: Term, label: str, given: list[str], chapter: str | None) -> It
         raise InputError("Groups may change between chapters, so choose one with --chapter.")
     done = any((each.label, each.students) == (label, students) for each in term.records.matches)
     if not found and not done:
-        waiting = sorted({each for name in chapters for each in term.unmatched(name)})
+        waiting = sorted({each for name in chapters for each in term.absences(name).unmatched})
         advice = f"These are not matched: {', '.join(waiting)}." if waiting else "All is matched."
         raise InputError(f"No work is filed under {label!r}. {advice}")
     for name in found:

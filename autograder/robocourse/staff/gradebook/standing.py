@@ -133,20 +133,23 @@ def points_without_a_result(term: Term, chapter: str) -> float:
 
 
 def _flag_absence(term: Term, standing: Standing) -> None:
-    if labels := term.may_have_sent(standing.chapter).get(standing.student):
-        text = f"No work was found, but the unmatched work of {' or '.join(labels)} may be theirs."
+    if labels := term.absences(standing.chapter).may_have_sent.get(standing.student):
+        text = f"No work was found, but the work of {' or '.join(labels)} may be theirs."
         standing.flag(FlagKind.NO_WORK, text)
     elif standing.student in term.enrolled:
         standing.flag(FlagKind.NO_WORK, "On the roster, but no work was found.")
 
 
 def _flag_hand_in(term: Term, standing: Standing, hand_in: HandIn) -> None:
-    candidates = term.unmatched(standing.chapter).get(standing.student)
+    candidates = term.absences(standing.chapter).unmatched.get(standing.student)
     if candidates:
         text = f"Not matched to the roster. It may be {' or '.join(candidates[:5])}."
         standing.flag(FlagKind.UNMATCHED, text)
     elif candidates is not None:
         standing.flag(FlagKind.UNMATCHED, "Not on the roster.")
+    if standing.student in term.absences(standing.chapter).unlisted_groups:
+        text = f"{hand_in.sender.name} seems to be a group. Give the roster a Group column."
+        standing.flag(FlagKind.UNMATCHED, f"{text} Then grade the download again.")
     standing.flags += hand_in.flags
     if newer := term.attempts(standing.chapter, standing.student).passed_over:
         problem = f"{newer.file} holds no work for this chapter."

@@ -7,8 +7,9 @@ from functools import cache, cached_property
 from robocourse.course.chapter import Chapter
 from robocourse.course.config import Course
 from robocourse.errors import InputError
+from robocourse.staff.gradebook.absences import Absences
 from robocourse.staff.gradebook.attempts import Attempts, attempts_in
-from robocourse.staff.gradebook.facts import EVERYONE, Graded
+from robocourse.staff.gradebook.facts import Graded
 from robocourse.staff.gradebook.ledger import Ledger
 from robocourse.staff.gradebook.records import Records
 from robocourse.staff.intake.class_list import ClassList
@@ -37,9 +38,8 @@ class Term:
         self.now = datetime.now(UTC)
         self.attempts = cache(self._attempts)
         self.senders = cache(self._senders)
-        self.unmatched = cache(self._unmatched)
         self.exercises_only = cache(self._exercises_only)
-        self.may_have_sent = cache(self._may_have_sent)
+        self.absences = cache(self._absences)
 
     def refreshed(self) -> "Term":
         """The term with all that the ledger now holds."""
@@ -175,7 +175,7 @@ class Term:
     def _senders(self, chapter: str) -> set[str]:
         dossiers = self.records.dossiers[chapter]
         found = {student for student, dossier in dossiers.items() if dossier.arrivals}
-        return found - self.records.removed.keys() - {EVERYONE}
+        return found - self.records.removed.keys()
 
     def _exercises_only(self, chapter: str) -> bool:
         """Whether the whole class was graded with `--functions-only`."""
@@ -183,24 +183,7 @@ class Term:
         results = (self.result_for(chapter, each.work) for each in hand_ins if each)
         return {each.exercises_only for each in results if each} == {True}
 
-    def _unmatched(self, chapter: str) -> dict[str, list[str]]:
-        """Each sender who is on no roster, with the students whom they might be."""
-        everyone, found = self.class_list.everyone, {}
-        for label in sorted(self.senders(chapter) - everyone.people.keys()):
-            if everyone.people and (hand_in := self.attempts(chapter, label).original):
-                found[label] = self.class_list.candidates(hand_in.sender)
-        return found
-
-    def _may_have_sent(self, chapter: str) -> dict[str, list[str]]:
-        """For each student with no work, a few of the unmatched hand-ins that could be theirs."""
-        found: dict[str, list[str]] = {}
-        absent = self.enrolled.keys() - self.senders(chapter)
-        # If a sender's Canvas id is known and differs from a student's, they are two people.
-        without_id = [each for each in absent if "lms" not in self.enrolled[each].keys]
-        for label, candidates in self.unmatched(chapter).items():
-            hand_in = self.attempts(chapter, label).original
-            anyone = without_id if hand_in and "lms" in hand_in.sender.keys else absent
-            for student in absent.intersection(candidates) or anyone:
-                if len(labels := found.setdefault(student, [])) < 3:
-                    labels.append(label)
-        return found
+    def _absences(self, chapter: str) -> Absences:
+        found = {each: self.attempts(chapter, each).original for each in self.senders(chapter)}
+        hand_ins = {student: hand_in for student, hand_in in found.items() if hand_in}
+        return Absences(self.class_list, set(self.enrolled), hand_ins)

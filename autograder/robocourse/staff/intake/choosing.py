@@ -1,7 +1,6 @@
 """Finds the work among a student's files, by what is in them."""
 
 import ast
-import re
 from dataclasses import dataclass, field
 
 from robocourse.course.chapter import Chapter
@@ -15,7 +14,7 @@ from robocourse.sandbox.source import (
     defined_in,
     require_readable_size,
 )
-from robocourse.staff.authoring.leaks import squeeze
+from robocourse.staff.authoring.leaks import letters_of, squeeze
 from robocourse.staff.authoring.stubs import (
     assigned_name,
     definitions,
@@ -83,7 +82,7 @@ class Chooser:
         # An answer may sit above the stub's line, so any edit of an exercise counts for something.
         if not choice.attempted and any(self._blanks[name] not in choice.code for name in names):
             choice.attempted = 1
-        letters = _letters(choice.code)
+        letters = letters_of(choice.code)
         for name, answer in self._model_answers.items():
             if answer in letters:
                 problem = f"{name} is the public reference's, word for word."
@@ -143,10 +142,5 @@ def _model_answers(chapter: Chapter) -> dict[str, str]:
     for node in ast.parse(read_text(chapter.reference)).body:
         name, value = assigned_name(node), getattr(node, "value", None)
         if name and name in written and isinstance(value, ast.Constant):
-            found[name] = _letters(str(value.value))
+            found[name] = letters_of(str(value.value))
     return {name: text for name, text in found.items() if len(text) >= SHORTEST_COPIED_ANSWER}
-
-
-def _letters(text: str) -> str:
-    """The same however a long text is quoted or split into lines."""
-    return re.sub(r"\\n|\W+", "", text)

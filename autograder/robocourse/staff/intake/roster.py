@@ -39,6 +39,10 @@ class Person(Struct):
     group: str = ""
     row: dict[str, str] = {}  # as the LMS wrote it, to be handed back in an import file
 
+    def cell(self, name: str) -> str:
+        """By the header's squashed name."""
+        return next((cell for header, cell in self.row.items() if squash(header) == name), "")
+
 
 class Roster:
     def __init__(self, people: Iterable[Person] = (), maxima: dict[str, str] | None = None) -> None:

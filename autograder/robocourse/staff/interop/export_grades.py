@@ -90,8 +90,10 @@ def _why_not_zero(term: Term, standing: Standing, lms_has_a_grade: bool) -> str:
         return "no work here, but the LMS has a grade"
     if standing.chapter in term.records.columns:
         return "no score"
-    if standing.student in term.may_have_sent(standing.chapter):
-        return "an unmatched hand-in may be theirs; use `grades match` or `grades remove`"
+    if standing.student in term.absences(standing.chapter).may_have_sent:
+        return "someone else's hand-in may be theirs; see the report"
+    if standing.student in term.absences(standing.chapter).in_an_absent_section:
+        return "nobody in their section has work here; grade its download first"
     if still_in_time(term, standing.chapter, standing.student):
         return "no work yet, and their deadline has not passed"
     return ""

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from robocourse.course.chapter import Chapter
 from robocourse.judge.results import Result
 from robocourse.staff.authoring.notebooks import cell, notebook_source
+from robocourse.staff.gradebook.absences import under_another_name
 from robocourse.staff.gradebook.standing import Standing, shared_result, standing_of
 from robocourse.staff.gradebook.term import Term
 from robocourse.staff.intake.hand_in import HandIn, System
@@ -41,7 +42,9 @@ def pack_feedback(term: Term, chapter: str, stream: IO[bytes], tick: Callable[[]
                 require_current(term, standing)
                 tick()
             original = originals[name]
-            if len(students) > 1 or (original.team and original.return_as):
+            # The LMS shows a group's file to every member, whether or not we know who they are.
+            shared = original.team or under_another_name(original, term.name(students[0]))
+            if len(students) > 1 or (shared and original.return_as):
                 feedback = _for_team(term, original, standings)
             else:
                 feedback = views.own_feedback(standings[0], term.name(students[0]))

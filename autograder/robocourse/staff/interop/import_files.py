@@ -9,7 +9,7 @@ from robocourse.staff.gradebook.facts import EXCUSED
 from robocourse.staff.intake.roster import Person
 from robocourse.staff.intake.tables import squash, table_text
 from robocourse.staff.interop.export_grades import Grade
-from robocourse.staff.interop.lms_copy import AFTER_TITLE, Place, cell_of
+from robocourse.staff.interop.lms_copy import AFTER_TITLE, Place
 
 Rows = list[tuple[Person, list[Grade | None]]]  # each student, and a grade for each column
 GRADE, GRADED_AT = "Grade", "Last modified (grade)"
@@ -51,7 +51,7 @@ def _canvas(places: list[Place], rows: Rows) -> str:
     ]
     for person, grades in rows:
         ids = _ids(person, "lms", "number", "login")
-        lines.append([person.name, *ids, cell_of(person, "section"), *_cells(grades)])
+        lines.append([person.name, *ids, person.cell("section"), *_cells(grades)])
     return table_text(lines)
 
 

@@ -33,11 +33,6 @@ def grade_in(cell: str) -> Grade | None:
     return float(cell.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", cell) else None
 
 
-def cell_of(person: Person, name: str) -> str:
-    """By the header's squashed name."""
-    return next((cell for header, cell in person.row.items() if squash(header) == name), "")
-
-
 class LmsCopy:
     def __init__(self, term: Term, system: str, titles: dict[str, str]) -> None:
         """`titles` has the LMS's name for any column that a TA has named."""
@@ -50,8 +45,8 @@ class LmsCopy:
         """Sections may be separate courses in the LMS, each with a column of its own."""
         title = self._titles.get(column.name, column.title)
         if self._system == "moodle" and (row := self.worksheet(column.name).people.get(student)):
-            most = _points(cell_of(row, "maximumgrade"), column)
-            return Place(title, most, cell_of(row, "grade"), self.worksheet(column.name))
+            most = _points(row.cell("maximumgrade"), column)
+            return Place(title, most, row.cell("grade"), self.worksheet(column.name))
         if not (found := self._found(column)):
             return Place(title, column.most)
         roster, header = next((each for each in found if student in each[0].people), found[0])
