@@ -1,4 +1,8 @@
-"""Turns a gradebook of version 1 into facts."""
+"""Turns a gradebook of version 1 into facts.
+
+Version 1 counted whatever it had graded last. The facts are chosen so that the same work counts
+now, unless it had replaced a TA's file, or holds no work and had replaced some.
+"""
 
 import itertools
 import re
@@ -19,7 +23,7 @@ from robocourse.course.config import Course
 from robocourse.judge.results import Result
 from robocourse.model.flags import Flag, FlagKind
 from robocourse.staff.gradebook import facts
-from robocourse.staff.gradebook.attempts import attempts_in, stood_for
+from robocourse.staff.gradebook.attempts import Attempts, attempts_in, stood_for
 from robocourse.staff.gradebook.facts import AnyFact, Transaction
 from robocourse.staff.gradebook.records import Dossier, Recorded
 from robocourse.staff.gradebook.store import FileStore
@@ -27,6 +31,7 @@ from robocourse.staff.intake import layouts
 from robocourse.staff.intake.choosing import Chooser
 from robocourse.staff.intake.hand_in import Content, HandIn, Sender, System
 from robocourse.staff.intake.roster import Person
+from robocourse.staff.intake.tables import SUMMARY
 from robocourse.staff.versions import tests_version
 
 TABLES = ("settings", "blobs", "results", "attempts", "changes", "rosters")
@@ -68,6 +73,10 @@ class Change(Struct):
     reason: str = ""
     digest: str = ""
 
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(str(self.value))
+
 
 class StoredRoster(Struct):
     people: list[Person]
@@ -99,23 +108,36 @@ class Migration:
         self._results: dict[tuple[str, str, str], facts.Graded] = {}
         self._answers: dict[tuple[str, str, str], str] = {}  # by chapter, work and written item
         self._last_changes: dict[tuple[str, str, str], Change] = {}
+        self._last_times: dict[tuple[str, str], Change] = {}  # by chapter and student
+        self._enrolled: set[str] = set()
 
     def transactions(self) -> Iterator[Transaction]:
         for (packed,) in self._db.execute("SELECT zlib FROM blobs"):
             self._files.add(zlib.decompress(packed))
         settings = dict(self._db.execute("SELECT name, value FROM settings"))
-        first: list[AnyFact] = [
-            facts.CourseSet(root=str(self._course.root), secret=settings.get("secret", ""))
-        ]
-        for chapter, data in self._db.execute("SELECT chapter, json FROM rosters ORDER BY id"):
-            old = msgspec.json.decode(data, type=StoredRoster)
-            first.append(facts.RosterGiven(chapter=chapter, people=old.people, maxima=old.maxima))
-        now = datetime.now(UTC).replace(microsecond=0)
-        yield Transaction(next(self._commands), "upgrade the gradebook", "robocourse", now, first)
+        course = facts.CourseSet(root=str(self._course.root), secret=settings.get("secret", ""))
+        yield self._upgrade([course, *self._rosters()])
         query = "SELECT chapter FROM attempts GROUP BY chapter ORDER BY min(id)"
         for (chapter,) in self._db.execute(query).fetchall():
             yield from self._chapter(chapter)
-        yield from self._changes()
+        rows = self._db.execute("SELECT json FROM changes ORDER BY id").fetchall()
+        changes = [msgspec.json.decode(data, type=Change) for (data,) in rows]
+        yield from self._decisions([each for each in changes if each.kind != "alias"])
+        # A match moves all that is filed under its label so far, so these come last.
+        yield from self._aliases([each for each in changes if each.kind == "alias"])
+        if duplicates := list(self._duplicates(changes)):
+            yield self._upgrade(duplicates)
+
+    def _upgrade(self, made: list[AnyFact]) -> Transaction:
+        now = datetime.now(UTC).replace(microsecond=0)
+        return Transaction(next(self._commands), "upgrade the gradebook", "robocourse", now, made)
+
+    def _rosters(self) -> Iterator[AnyFact]:
+        for chapter, data in self._db.execute("SELECT chapter, json FROM rosters ORDER BY id"):
+            old = msgspec.json.decode(data, type=StoredRoster)
+            people = [each for each in old.people if not _is_a_row_of_totals(each)]
+            self._enrolled |= {each.id for each in people}
+            yield facts.RosterGiven(chapter=chapter, people=people, maxima=old.maxima)
 
     def _chapter(self, name: str) -> Iterator[Transaction]:
         query = "SELECT student, json, who, at FROM attempts WHERE chapter = ? ORDER BY id"
@@ -153,13 +175,7 @@ class Migration:
         if last and _was_chosen_by_hand(old, hand_in, last):
             hand_in.system, hand_in.time = System.BY_HAND, None
             hand_in.stands_for = stood_for(hand_in, earlier)
-        hand_in = hand_in.identified()
-        seen_before = hand_in.id in earlier.every
-        if last and seen_before and not last.by_hand and last.content is Content.WORK:
-            if hand_in.work == last.work:
-                hand_in = replace(hand_in, id=last.id, number=last.number)
-            else:  # Version 1 let an earlier file come back, and its grade must stay.
-                hand_in = replace(hand_in, id=f"{hand_in.id}-{len(dossier.arrivals)}", number=0)
+        hand_in = _made_to_count(hand_in.identified(), earlier)
         if hand_in != last:
             dossier.arrivals.append(Recorded(hand_in, len(dossier.arrivals), made))
             yield facts.HandInSeen(chapter=chapter, student=student, hand_in=hand_in)
@@ -231,37 +247,47 @@ class Migration:
         if key in self._results:
             yield self._results[key]
 
-    def _changes(self) -> Iterator[Transaction]:
-        rows = self._db.execute("SELECT json FROM changes ORDER BY id").fetchall()
-        changes = [msgspec.json.decode(data, type=Change) for (data,) in rows]
-        decided = [each for each in changes if each.kind != "alias"]
+    def _decisions(self, changes: list[Change]) -> Iterator[Transaction]:
+        self._last_times = {(c.chapter, c.student): c for c in changes if c.kind == "time"}
         for (who, at, chapter), group in itertools.groupby(
-            decided, key=lambda each: (each.who, each.at, each.chapter)
+            changes, key=lambda each: (each.who, each.at, each.chapter)
         ):
             if made := [fact for each in group for fact in self._decision(each)]:
                 yield Transaction(next(self._commands), f"decide {chapter}", who, at, made)
-        # An alias moved all that was filed under its label, so these come last.
-        aliases = defaultdict(list)
-        for each in changes:
-            if each.kind == "alias":
-                aliases[each.chapter, each.student].append(each)
+
+    def _aliases(self, aliases: list[Change]) -> Iterator[Transaction]:
+        """Each of a group has their own attempt, and the label's overrides went to the last."""
+        last = {(each.chapter, each.student): each for each in aliases}
+        if not last:
+            return
         command = next(self._commands)
-        for (chapter, label), found in aliases.items():
-            students = [str(each.value) for each in found]
-            match = facts.Matched(chapter=chapter, label=label, students=students)
-            yield Transaction(command, "match to the roster", found[0].who, found[0].at, [match])
+        for old in last.values():
+            match = facts.Matched(chapter=old.chapter, label=old.student, students=[str(old.value)])
+            yield Transaction(command, "match to the roster", old.who, old.at, [match])
+
+    def _duplicates(self, changes: list[Change]) -> Iterator[AnyFact]:
+        """Once a roster had replaced a student's own, their work was filed under its label."""
+        # What a TA decided about a duplicate may not be meant for the student: a TA must match it.
+        decided = {(each.chapter, each.student) for each in changes if each.kind != "time"}
+        owners, labels = defaultdict(list), []
+        for (chapter, student), dossier in self._dossiers.items():
+            senders = {each.fact.sender.label for each in dossier.arrivals if each.fact.sender.keys}
+            if student in self._enrolled:
+                for label in senders:
+                    owners[chapter, label].append(student)
+            elif (chapter, student) not in decided:
+                labels.append((chapter, student))
+        for chapter, label in labels:
+            if students := owners[chapter, label]:
+                yield facts.Matched(chapter=chapter, label=label, students=students)
 
     def _decision(self, old: Change) -> Iterator[AnyFact]:
         about: dict[str, Any] = {"chapter": old.chapter, "student": old.student}
         if old.kind == "due":
-            due = datetime.fromisoformat(str(old.value)) if old.value else None
+            due = old.time if old.value else None
             yield facts.Extension(**about, value=due, reason=old.reason)
         elif old.kind == "time":
-            arrivals = self._dossiers[old.chapter, old.student].arrivals
-            time = datetime.fromisoformat(str(old.value))
-            # Version 1 tied a time to a file's bytes, however often they were handed in.
-            for each in dict.fromkeys(a.fact.id for a in arrivals if a.fact.work == old.digest):
-                yield facts.TimeGiven(**about, hand_in=each, value=time, sheet=old.reason)
+            yield from self._time_given(old)
         elif old.student == facts.EVERYONE:
             credit: Literal["full"] | None = None if old.value is None else "full"
             yield facts.ClassCredit(**about, item=old.item, value=credit, reason=old.reason)
@@ -276,6 +302,29 @@ class Migration:
             )
         else:
             yield self._final_grade(old)
+
+    def _time_given(self, old: Change) -> Iterator[AnyFact]:
+        """Version 1 tied a time to a file's bytes, and heeded only a student's last time."""
+        attempts = attempts_in(self._dossiers[old.chapter, old.student])
+        holding = [each.id for each in attempts.every.values() if each.work == old.digest]
+        if not holding or not attempts.counting:
+            return
+        counting, last = attempts.counting, self._last_times[old.chapter, old.student]
+        counting_time = last.time if last.digest == counting.work else counting.time
+        if old.digest == last.digest == counting.work:
+            hand_in = counting.id
+        elif counting_time and old.time > counting_time and old.digest != counting.work:
+            # It would make a replaced file the newer one, so it is kept under no hand-in's id.
+            hand_in = f"{holding[0]}-replaced"
+        else:
+            hand_in = holding[0]
+        yield facts.TimeGiven(
+            chapter=old.chapter,
+            student=old.student,
+            hand_in=hand_in,
+            value=old.time,
+            sheet=old.reason,
+        )
 
     def _answer_read(self, old: Change) -> str:
         """A mark that is taken back is the last one given, whichever file is there by then."""
@@ -305,18 +354,40 @@ def _typed(flags: list[str]) -> list[Flag]:
     return [Flag(kind, text) for text in flags for start, kind in kinds if re.match(start, text)]
 
 
+def _is_a_row_of_totals(person: Person) -> bool:
+    return bool(SUMMARY.fullmatch(" ".join(filter(None, person.row.values()))))
+
+
 def _has_points_of(result: Result, chapter: Chapter, exercises_only: bool) -> bool:
     items = [item for item in chapter.items if item.kind == "exercise" or not exercises_only]
     stored = {name: mark.max_score for name, mark in result.items.items()}
     return stored == {item.name: item.points for item in items}
 
 
+def _made_to_count(new: HandIn, earlier: Attempts) -> HandIn:
+    """Version 1 let an older hand-in, or one that it had seen, replace the one that counted."""
+    old = earlier.counting
+    if old is None or old.by_hand:
+        return new
+    seen = new.id in earlier.every
+    older = 0 < new.number < old.number or bool(new.time and old.time and new.time < old.time)
+    if new.work == old.work and (seen or older):
+        return replace(new, id=old.id, number=old.number)
+    if seen:
+        return replace(new, id=f"{new.id}-{len(earlier.every)}", number=0)
+    if older:
+        return replace(new, number=0)
+    return new
+
+
 def _was_chosen_by_hand(old: Attempt, new: HandIn, last: HandIn) -> bool:
     """Version 1 did not say so, but such a file has nothing that a download would have given it."""
     if new.system is not System.FOLDERS or (new.time and new.work != last.work) or not old.file:
         return False
+    path = PurePosixPath(old.file)
+    if old.origin in path.parent.parts:
+        return False
     if last.system not in (System.FOLDERS, System.BY_HAND):
         return True
-    path = PurePosixPath(old.file)
-    in_own_folder = len(path.parts) > 1 or path.stem == old.origin
-    return not in_own_folder
+    # Among folders, a student's own file may also be in a zip, or be named after them.
+    return len(path.parts) == 1 and path.stem != old.origin
