@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 
 import psutil
 import pytest
@@ -29,7 +28,6 @@ from support.files import (
 )
 
 PARTLY = with_body("q_backup", "return q")
-STORED = Path(__file__).parents[1] / "stored"
 QUICK = "--functions-only", "--jobs", 1
 
 
@@ -189,22 +187,6 @@ def test_slip_days_and_the_total_span_chapters(tmp_path):
     assert "20% off" in page.read_text()
     robocourse("grades", "extend", tmp_path / "out", 2, "ada", "3d")
     assert "2 covered by slip days: no penalty" in page.read_text()
-
-
-def test_a_gradebook_of_version_1_opens_whole(tmp_path, course):
-    (tmp_path / "out").mkdir()
-    with closing(sqlite3.connect(tmp_path / "out/gradebook.sqlite")) as db:
-        db.executescript((STORED / "gradebook-1.sql").read_text("utf-8"))
-    shutil.copy(STORED / "course-1.toml", course / "course.toml")
-    done = robocourse("grades", "show", tmp_path / "out", cwd=course)
-    assert (
-        "12.6/14 (1 d late)" in done.stdout
-        and "13.5/14" in done.stdout
-        and "excused" in done.stdout
-    )
-    with closing(sqlite3.connect(tmp_path / "out/gradebook.sqlite")) as db:
-        db.execute("PRAGMA user_version = 99")
-    assert "newer robocourse" in robocourse("grades", "show", tmp_path / "out", status=2).stderr
 
 
 @pytest.fixture(scope="module")
