@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet -c constraints.txt
 
-.PHONY: demo test lint labs exports installs trust bench
+.PHONY: demo test lint labs exports installs terms trust bench
 
 demo: .venv/.base
 	$(BIN)/robocourse demo
@@ -25,6 +25,9 @@ exports: .venv/.dev
 
 installs: .venv/.dev
 	$(BIN)/pytest -m full tests/cli/test_ranges.py
+
+terms: .venv/.dev
+	SEED=$(SEED) TERMS=$(TERMS) $(BIN)/pytest -s -m full tests/staff/terms
 
 trust: .venv/.dev
 	$(BIN)/robocourse validate --deep

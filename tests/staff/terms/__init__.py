@@ -1,0 +1,1 @@
+"""Plays random terms against the command line, and compares them with a model of the manual."""
