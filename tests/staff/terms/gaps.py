@@ -12,4 +12,5 @@ GAPS = {
     "an earlier file, uploaded again with a later time",
     "--never-lower after an undone regrade",
     "undoing a TA's file takes a later time with it",
+    "an old row of --times brings back an older file",
 }

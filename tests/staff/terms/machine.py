@@ -165,6 +165,13 @@ class Term(Player, RuleBasedStateMachine):
         if self.command(kinds, arguments, effects):
             self.stored.handed_in |= {course.content(w) for w in works if w.kind != "damaged"}
 
+    def backdates(self, chapter, row):
+        """Whether a row has a time that is new, and earlier than one that the student has."""
+        rows = [each for each in self.book.arrivals.get(chapter, []) if isinstance(each, Time)]
+        owners = self.book.owners(row.name)
+        given = [each.time for each in rows if self.book.owners(each.name) == owners]
+        return row.time not in given and row.time < max(given, default=row.time)
+
     def times_for(self, rng, download):
         """For a system that gives no times: none, this download's, or last week's."""
         if self.system not in ("folders", "canvas"):
@@ -175,6 +182,8 @@ class Term(Player, RuleBasedStateMachine):
             return [], []
         known = {*self.book.names, *(each.name for each in download.hand_ins())}
         times = [each for each in source.times() if each.name in known]
+        if "an old row of --times brings back an older file" in GAPS:
+            times = [each for each in times if not self.backdates(download.chapter, each)]
         return ["fresh times" if source is download else "last week's times"], times
 
     @rule(rng=RANDOM)
