@@ -22,6 +22,8 @@ def course_for_gradebook(recorded: Path | None, regrading: bool = False) -> Cour
     here = root_here()
     own = recorded if recorded and (recorded / "course.toml").is_file() else None
     if root := (here or own) if regrading else (own or here):
+        if here and here != root:
+            print(f"This gradebook follows the course in {root}, not this one.", file=sys.stderr)
         return Course.load(root)
     if recorded and recorded.parts[-2:] != ("robocourse", "stock"):
         raise InputError(f"This gradebook's course was in {recorded}. Run this where it is now.")

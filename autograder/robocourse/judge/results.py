@@ -46,6 +46,12 @@ class Mark(Struct, omit_defaults=True):
         score = None if status == "pending" else round(item.points * share, 2)
         return cls(item.kind, status, score, item.points, message)
 
+    @property
+    def status_in_words(self) -> str:
+        if self.status == "pending":
+            return "waiting to be marked" if self.max_score else "handed in"
+        return "part marks" if 0 < (self.score or 0) < self.max_score else self.status
+
     def record(self) -> dict[str, Any]:
         """The form that `--json` prints."""
         shown = ["kind", "status", "score", "max_score", "mistake", "message"]

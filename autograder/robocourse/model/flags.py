@@ -13,6 +13,7 @@ class FlagKind(StrEnum):
     GRADER_FAILED = auto()
     UNTOUCHED = auto()
     PASSED_OVER = auto()
+    OTHER_VERSION = auto()
     TO_MARK = auto()
     TIMEOUT = auto()
     LATENESS_UNKNOWN = auto()

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from robocourse.course.chapter import Chapter
 from robocourse.errors import InputError, message_of
-from robocourse.staff.gradebook import arrivals, deadlines, facts, grading
+from robocourse.staff.gradebook import arrivals, deadlines, facts, filing, grading
 from robocourse.staff.gradebook.ledger import Ledger
 from robocourse.staff.gradebook.term import CourseFiles, Term
 from robocourse.staff.intake import intake
@@ -35,6 +36,7 @@ class GradeRequest:
     functions_only: bool = False
     never_lower: bool = False
     new_secret: bool = False
+    other_assignment: bool = False
     jobs: int | None = None
     scheduler: str | None = None
     unconfined: bool = False
@@ -54,7 +56,7 @@ def record_roster(term: Term, chapter: str, roster: Roster, again: bool = False)
     """Also files any unmatched work that the roster explains. Only inside `writing`."""
     ledger = term.ledger
     ledger.record(list(arrivals.roster_facts(term, chapter, roster, again)))
-    ledger.record(list(arrivals.new_matches(term.refreshed(), roster)))
+    ledger.record(list(filing.new_matches(term.refreshed(), roster)))
     return term.refreshed()
 
 
@@ -87,11 +89,11 @@ class GradeCommand:
         request, name = self._request, self._chapter.name
         roster = None
         if request.roster:
-            roster = read_roster(request.roster).following(self._before.class_list.everyone)
+            roster = self._before.class_list.with_known_ids(read_roster(request.roster))
         download, hand_ins = self._read(roster)
         # Every hand-in and time is recorded before any is graded, so a kill can lose none.
         with self._ledger.writing():
-            term = self._record(roster, hand_ins)
+            term = self._record(roster, download, hand_ins)
             bad_times = self._record_times(term)
             term = term.refreshed()
             students = self._run.students or sorted(term.senders(name))
@@ -124,6 +126,10 @@ class GradeCommand:
             if request.student:
                 raise InputError("--student says whose PATH is, so give a PATH too.")
             term.graded(chapter.name)
+            if roster:
+                filing.require_own_worksheet(
+                    roster, term.stored_senders(chapter.name), chapter.name
+                )
             return None, {}
         class_list = term.class_list
         if roster:
@@ -131,7 +137,9 @@ class GradeCommand:
         download = intake.open_download(
             request.path, chapter, class_list.everyone, term.course.zone, request.student
         )
-        students_of = arrivals.filing(term, class_list, chapter.name, download, roster)
+        if roster:
+            filing.require_own_worksheet(roster, download.senders, chapter.name)
+        students_of = filing.filing(term, class_list, chapter.name, download, roster)
         uploads = []
         with self._progress("Reading", len(download.uploads)) as tick:
             for upload in intake.read_uploads(
@@ -141,6 +149,8 @@ class GradeCommand:
                 tick()
         hand_ins = intake.by_student(uploads)
         intake.require_this_chapter(hand_ins, chapter, request.path)
+        if not request.other_assignment:
+            filing.require_same_assignment(term, chapter.name, download, hand_ins)
         self._run.system = download.system
         if download.system is System.BY_HAND:
             for student in hand_ins:
@@ -148,24 +158,47 @@ class GradeCommand:
             self._run.students = list(hand_ins)
         return download, hand_ins
 
-    def _record(self, roster: Roster | None, hand_ins: dict[str, list[HandIn]]) -> Term:
+    def _record(
+        self, roster: Roster | None, download: Download | None, hand_ins: dict[str, list[HandIn]]
+    ) -> Term:
         ledger, name, path = self._ledger, self._chapter.name, self._request.path
-        course = facts.CourseSet(root=str(self._job.root), secret=fingerprint(self._job.secret))
+        course = ledger.course_fact(self._job.root, fingerprint(self._job.secret))
+        if ledger.course_root not in (None, self._job.root):
+            self._run.remarks.append(
+                f"From now on this gradebook follows the course in {self._job.root}, "
+                f"and not the one in {ledger.course_root}."
+            )
         if ledger.course_set != course:
             ledger.record([course])
         term = self._before.refreshed()
         source = path.resolve().name if path else ""
-        by_hand = self._run.system is System.BY_HAND
-        arrived = [] if by_hand else list(arrivals.class_facts(term, name, source, hand_ins))
-        self._is_new_download = bool(arrived)
+        is_known_roster = roster and not any(arrivals.roster_facts(term, name, roster, again=False))
         if roster:
-            term = record_roster(term, name, roster, again=self._is_new_download)
-        if by_hand:
+            term = record_roster(term, name, roster)
+        if download and download.system is System.BY_HAND:
             ledger.record(list(arrivals.matches_by_file(term, name, hand_ins)))
-            arrived = list(arrivals.choice_facts(term.refreshed(), name, source, hand_ins))
-        ledger.record(arrived)
-        ledger.record(list(arrivals.worksheet_times(term.refreshed(), name, self._is_new_download)))
+            ledger.record(list(arrivals.choice_facts(term.refreshed(), name, source, hand_ins)))
+        elif download:
+            read = arrivals.download_read(name, source, download.assignment, hand_ins)
+            hand_ins |= arrivals.with_returns(term, name, hand_ins, self._times_in_advance(term))
+            arrived: list[facts.AnyFact] = [
+                *filing.withdrawals(term, name, hand_ins, roster or Roster()),
+                *arrivals.class_facts(term, read, hand_ins),
+            ]
+            self._is_new_download = bool(arrived)
+            if arrived and roster and is_known_roster:
+                term = record_roster(term, name, roster, again=True)
+            ledger.record(arrived)
+        ledger.record(list(arrivals.worksheet_facts(term.refreshed(), name, self._is_new_download)))
         return term.refreshed()
+
+    def _times_in_advance(self, term: Term) -> dict[str, datetime]:
+        """As far as they can be read before the download is recorded. Errors are reported later."""
+        times = arrivals.worksheet_times(term, self._chapter.name)
+        if self._request.times:
+            with suppress(InputError, OSError):
+                times |= arrivals.read_times(self._request.times, term, self._chapter.name)
+        return times
 
     def _record_times(self, term: Term) -> str:
         """Returns what is wrong with the sheet of times, if anything."""
@@ -173,7 +206,11 @@ class GradeCommand:
             return ""
         try:
             sheet = arrivals.times_from(
-                self._request.times, term, self._chapter.name, self._is_new_download
+                self._request.times,
+                term,
+                self._chapter.name,
+                self._is_new_download,
+                self._run.students,
             )
         except (InputError, OSError) as error:
             return message_of(error)
@@ -220,8 +257,8 @@ class GradeCommand:
         name = self._chapter.name
         if roster and (others := sorted(term.enrolled.keys() - roster.people.keys())):
             yield (
-                f"{len(others)} students from earlier rosters are not on this one, such as "
-                f"{others[0]}. They stay. For one who has left, use `robocourse grades remove`."
+                f"This roster lacks {len(others)} of the class, such as {others[0]}. They stay. "
+                "For one who has left, use `robocourse grades remove`."
             )
         if download is None:
             return

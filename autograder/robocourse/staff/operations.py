@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ from robocourse.staff.grade_command import (
     Progress,
     record_roster,
 )
-from robocourse.staff.gradebook import deadlines, decisions, facts, history, sheets
+from robocourse.staff.gradebook import deadlines, decisions, facts, filing, history, sheets
 from robocourse.staff.gradebook.facts import EVERYONE, AnyDecision
 from robocourse.staff.gradebook.history import Event, GradeChange
 from robocourse.staff.gradebook.ledger import (
@@ -61,8 +62,7 @@ def opened(
     folder: Path, find_course: FindCourse, progress: Progress = _no_progress, create: bool = False
 ) -> Iterator["Gradebook"]:
     with closing(Ledger(folder, find_course, create)) as ledger:
-        known = ledger.course_set
-        yield Gradebook(ledger, find_course(Path(known.root) if known else None), progress)
+        yield Gradebook(ledger, find_course(ledger.course_root), progress)
 
 
 @contextmanager
@@ -78,9 +78,8 @@ def opened_for_grading(
         if path and not path.exists():
             raise InputError(f"{path} does not exist.")
     if not is_gradebook(folder):
-        course = find_course(None)
-        course.chapter(request.chapter).require_solutions()
-        find_course = lambda _: course  # noqa: E731
+        find_course = cache(find_course)  # so that it speaks only once
+        find_course(None).chapter(request.chapter).require_solutions()
     with opened(folder, find_course, progress, create=request.path is not None) as book:
         yield book
 
@@ -126,6 +125,11 @@ class Gradebook:
         chosen = [term.student(each) for each in students]
         for student in chosen or term.students(columns[0] if chapter else None):
             yield [standing_of(term, student, column) for column in columns]
+
+    def standings_after(self, run: GradeRun) -> Iterator[Standing]:
+        term = self.term
+        for student in run.students or term.students(run.chapter):
+            yield standing_of(term, student, run.chapter)
 
     def history_of(self, student: str, chapter: str | None = None) -> list[Event]:
         term = self.term
@@ -212,12 +216,14 @@ class Gradebook:
     def match(self, label: str, students: list[str], chapter: str | None = None) -> Outcome:
         """Says whose the work is that was filed under a download's own label."""
         with self._deciding(f"match {label} to {' '.join(students)}") as (term, outcome):
-            self._ledger.record(list(decisions.matches(term, clean(label), students, chapter)))
+            new = list(decisions.matches(term, clean(label), students, chapter))
+            self._ledger.record(new)
+            outcome.remarks += decisions.second_hand_ins(term, new)
         return outcome
 
     def remove(self, student: str, reason: str) -> Outcome:
         with self._deciding(f"remove {student}") as (term, outcome):
-            found = term.known.resolve(student).id
+            found = term.resolve(student)
             if found not in term.records.removed:
                 self._ledger.record([facts.Removed(student=found, reason=reason)])
         return outcome
@@ -246,6 +252,11 @@ class Gradebook:
                 raise InputError(f"Command {target} changed no grade, so it cannot be undone.")
             if target not in term.records.undone:
                 self._ledger.record([facts.Undone(command=target)])
+                if lost := term.enrolled.keys() - self.term.class_list.everyone.people.keys():
+                    outcome.remarks.append(
+                        f"This also took back the roster that listed {len(lost)} of the class. If "
+                        "that roster was right, give it to `grade` again as --roster."
+                    )
         return outcome
 
     def _decide(self, new: AnyDecision, outcome: Outcome) -> None:
@@ -275,8 +286,10 @@ class Gradebook:
         with self._deciding(f"export {which or 'all'} for {system}") as (term, _):
             fresh = None
             if roster:
-                fresh = read_roster(roster).following(term.class_list.everyone)
-                term = record_roster(term, term.chapter_of_roster(fresh, which), fresh)
+                fresh = term.class_list.with_known_ids(read_roster(roster))
+                name = term.chapter_of_roster(fresh, which)
+                filing.require_own_worksheet(fresh, term.stored_senders(name), name)
+                term = record_roster(term, name, fresh)
             made = exports.plan(term, system, which, title, missing_as_zero, fresh)
             self._ledger.record(made.facts)
             targets = [first] + [
@@ -304,6 +317,8 @@ class Gradebook:
         for name in names:
             target = out or self._ledger.folder / f"{name}-feedback.zip"
             self._require_exportable(target, None)
+            if target.is_file() and target.suffix != ".zip":
+                raise InputError(f"{target} exists, and is not a zip. Choose another --out.")
             with (
                 private.replacing_private(target) as stream,
                 self._progress("Packing", len(term.senders(name))) as tick,

@@ -168,3 +168,46 @@ def test_a_file_that_a_test_reads_is_part_of_the_tests_and_prose_is_not(desk):
     assert desk.records()["ada"]["current"]
     write_tree(solutions, {"cases.csv": "1,3\n"})
     assert not desk.records()["ada"]["current"] and "1 graded" in desk.grade()
+
+
+def test_the_untouched_stub_does_not_replace_work(desk):
+    desk.grade(desk.file("first", folders(ada=PARTLY)))
+    desk.grade(desk.file("second", folders(ada=STUB)))
+    assert (desk.finals(), desk.records()["ada"]["flags"]) == ({"ada": 13}, ["passed_over"])
+
+
+def test_next_weeks_assignment_is_refused_though_it_holds_this_chapter_too(desk):
+    roster = desk.file("roster.csv", "username\nada\nbo\n")
+    desk.grade(desk.file("3.zip", blackboard(5, ada=RIGHT, bo=PARTLY)), "--roster", roster)
+    files = {f"Next {name}": text for name, text in blackboard(7, ada=RIGHT, bo=RIGHT).items()}
+    assert "'Next HW'" in desk.grade(later := desk.file("4.zip", files), status=2)
+    assert desk.finals() == {"ada": 14, "bo": 13}
+    desk.grade(later, "--other-assignment")
+    assert desk.finals() == {"ada": 11.2, "bo": 11.2}
+
+
+def test_going_back_to_an_earlier_file_counts_with_a_later_time_and_is_flagged_without(desk):
+    for hour, source in enumerate([RIGHT, PARTLY, RIGHT], 10):
+        times = desk.file("times.csv", f"student,time\nada,2027-03-01 {hour}:00\n")
+        download = desk.file("class", folders(ada=source, bo=source, cy=again(RIGHT, hour)))
+        desk.grade(download, "--times", times)
+    assert "Nothing changed" in desk.grade(download, "--times", times)
+    records = desk.records()
+    assert (records["ada"]["final"], records["ada"]["flags"]) == (14, [])
+    assert (records["bo"]["final"], records["bo"]["flags"]) == (13, ["other_version"])
+
+
+def test_the_same_file_uploaded_again_late_is_flagged(desk):
+    for day in (5, 7):
+        desk.grade(desk.file("class.zip", blackboard(day, ada=RIGHT, bo=again(RIGHT, day))))
+    assert [each["flags"] for each in desk.records().values()] == [["lateness_unknown"], []]
+
+
+def test_a_gradebook_that_is_copied_with_its_course_follows_the_copy(desk):
+    desk.out = desk.course / "grades"
+    times = desk.file("times.csv", "student,time\nada,2027-03-07 12:00\n")
+    desk.grade(desk.file("class", folders(ada=RIGHT)), "--times", times)
+    desk.course = shutil.copytree(desk.course, desk.here / "copy")
+    desk.out = desk.course / "grades"
+    desk.change_course("penalty_per_day = 0.1", "penalty_per_day = 0")
+    assert desk.finals() == {"ada": 14}

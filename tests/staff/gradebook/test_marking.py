@@ -4,8 +4,9 @@ import csv
 
 import pytest
 from robocourse.staff.authoring.stubs import with_constants
-from support.desk import PARTLY, again, canvas_roster, folders, rows_of
-from support.files import RIGHT, with_body
+from support import chapter
+from support.desk import PARTLY, Desk, again, canvas_roster, folders, rows_of
+from support.files import RIGHT, scratch_course, with_body
 
 WRITTEN = "WHY_ARROWS_SETTLE"
 
@@ -39,6 +40,7 @@ def test_a_sheet_that_could_turn_an_items_mark_into_a_final_grade_is_refused(ess
         "student,Q,score\nada,5,2\n": "'Q'",
         f"student,item,score\nada,{WRITTEN},2\nbo,,2\n": "line 3: the column 'item' is empty",
         f"student,item,mark,points\nada,{WRITTEN},1,2\n": "'mark' and 'points'",
+        f"student,item,score,out of\nada,{WRITTEN},2,10\n": "out of 10",
     }
     for text, cause in sheets.items():
         assert cause in essays.set("--from", essays.file("marks.csv", text), status=2)
@@ -80,7 +82,11 @@ def test_a_row_that_has_not_changed_changes_nothing(essays):
     assert "Nothing changed" in essays.set("--from", sheet)
     essays.set("--from", filled_in(essays, "marks (1).csv", {"'=Two": 0}, source=sheet))
     assert essays.finals() == {"ada": 18, "bo": 16}
+    essays.set("--from", essays.file("typo.csv", sheet.read_text().replace("Read.", "Read!")))
+    assert essays.finals()["ada"] == 18
+    first = sheet.read_bytes()
     essays.set("--from", filled_in(essays, "marks.csv", {"One.": 1.5}, source=sheet))
+    assert "applied before" in essays.set("--from", essays.file("another ta/marks.csv", first))
     assert essays.finals()["ada"] == 17.5
 
 
@@ -158,3 +164,28 @@ def test_an_exam_counts_in_the_total_and_is_never_dropped(desk):
     ]
     desk.grades("set", "Midterm", "bo", "excused")
     assert desk.exported("csv")[2][3:] == ["EX", "100"]
+
+
+def test_never_lower_holds_when_the_tests_go_back_to_an_earlier_version(desk):
+    tests = desk.course / "solutions/ch03_bellman/test_hidden.py"
+    lenient = tests.read_text("utf-8")
+    strict = lenient + "\ndef test_q_backup__new(student, rng):\n    assert False\n"
+    download = desk.file("class", folders(ada=RIGHT))
+    for text, options, final in [
+        (strict, [], 13.67),
+        (lenient, [], 14),
+        (strict, ["--never-lower"], 14),
+    ]:
+        tests.write_text(text, "utf-8")
+        desk.grade(download, *options)
+        assert desk.finals() == {"ada": final}
+
+
+def test_an_excuse_can_come_before_the_chapter_is_graded(tmp_path):
+    desk = Desk(scratch_course(tmp_path / "course", "2", "3"))
+    desk.grade(desk.file("2", {"ada/hw.py": chapter("2").reference.read_bytes()}), chapter=2)
+    desk.set("ada", "excused")
+    sheet = desk.file("due.csv", "student,assignment,due\nada,Homework 2,5d\n")
+    assert "'assignment'" in desk.grades("extend", 3, "--from", sheet, status=2)
+    desk.grade(desk.file("3", folders(ada=RIGHT)))
+    assert desk.records()["ada"]["state"] == "excused"

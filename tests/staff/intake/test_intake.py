@@ -187,7 +187,7 @@ def test_a_new_roster_hands_nobody_the_id_of_someone_who_has_left():
 
     earlier = roster({"email": "A@example.edu", "lms": "7"}, {"login": "gone", "id": "2"})
     later = roster({"id": "7", "email": "a@example.edu"}, {"login": "new", "id": "2"})
-    assert list(later.following(earlier).people) == ["A@example.edu", "new"]
+    assert list(later.following(earlier, {}).people) == ["A@example.edu", "new"]
 
 
 @settings(derandomize=True, deadline=None, database=None)

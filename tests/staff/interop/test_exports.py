@@ -39,13 +39,17 @@ def test_canvas_keeps_what_the_gradebook_does_not_know(past_due):
     held = {(login, column): grade for login, _, grade in people}
     export = "export", "--format", "canvas", "--column", "Homework 3"
     said = desk.grades(*export)
-    assert "add 0 grades, change 1" in said and f"ada      {column}  9.00        14" in said
+    assert "0 new, 1 changed" in said and f"ada      {column}  9.00        14" in said
     assert "excused there, but not here): ed" in said
     after = held | {("ada", column): "14"}
     assert imported_into_canvas(held, desk.out / "grades-canvas.csv") == after
-    assert "the LMS has a grade): bo, cy" in desk.grades(*export, "--missing-as-zero")
+    assert "the LMS has a grade or a hand-in): bo, cy" in desk.grades(*export, "--missing-as-zero")
     after["di", column] = "0"
     assert imported_into_canvas(held, desk.out / "grades-canvas.csv") == after
+    assert [row[2] for row in desk.exported("csv", "--missing-as-zero")[2:5]] == ["", "", "0"]
+    desk.grades("extend", 3, "di", "2999-01-01")
+    assert "clear it in Canvas by hand: di (0)" in desk.grades("export", "--format", "canvas")
+    assert rows_of(desk.out / "grades-canvas.csv")[0][5] == column
 
 
 def test_several_columns_are_split_so_that_no_cell_is_empty(tmp_path):
@@ -67,6 +71,8 @@ def test_several_columns_are_split_so_that_no_cell_is_empty(tmp_path):
     desk.grades("export", "--format", "canvas", "--roster", roster("7"))
     assert imported_into_canvas(held, *desk.out.glob("grades-canvas*.csv")) == after
     assert rows_of(desk.out / "grades-canvas.part-2.csv")[2][5:] == ["7", "13"]
+    slip = "export", "--format", "canvas", "--chapter", 3, "--column", "ch02"
+    assert "already got the grades of ch02_mdp" in desk.grades(*slip, status=2)
     desk.grades("set", 2, "bo", "excused", "--reason", "Ill.")
     desk.grades("export", "--format", "canvas")
     assert [path.name for path in desk.out.glob("grades-canvas*")] == ["grades-canvas.csv"]
@@ -191,6 +197,26 @@ def test_a_second_moodle_import_applies_and_touches_no_comment(desk):
     # Moodle skips a row if it was graded more than a minute after the row's date.
     assert imported_at <= datetime.fromisoformat(changed[8]) + timedelta(seconds=60)
     assert (changed[5], same) == ("14", first[1])
+    assert "a@example.edu (14 → 12)" in desk.set("a", "12") + desk.grades(
+        "export", "--format", "moodle"
+    )
+
+
+def test_someone_who_has_handed_in_on_moodle_gets_no_0(past_due):
+    desk, when = past_due, '"1 March 2021, 9:00 PM"'
+    rows = [
+        f"Participant {number},{who},{who}@example.edu,{status},,,14,{when},-,"
+        for number, (who, status) in enumerate(
+            {"a": "Submitted", "b": "Submitted", "c": "No submission"}.items()
+        )
+    ]
+    download = desk.file("class.zip", {f"a_0_assignsubmission_file/{FILE}": RIGHT})
+    said = desk.grade(download, "--roster", desk.file("sheet.csv", WORKSHEET + "\n".join(rows)))
+    assert "Moodle has a hand-in that is in no download" in said
+    assert [row[1::4][:2] for row in desk.exported("moodle", "--missing-as-zero")[1:]] == [
+        ["a", "14"],
+        ["c", "0"],
+    ]
 
 
 def test_moodles_groups_and_their_feedback_with_nothing_personal(desk):

@@ -250,7 +250,7 @@ def assert_results_are_kept(book, term):
 
 
 def assert_attempts_are_kept(book, term):
-    owners = {(each.chapter, each.label): each.students[0] for each in term.records.matches}
+    owners = {(m.chapter, m.label): m.students[0] for m, _, _ in term.records.matches}
     for chapter, student, data in book.old_rows("SELECT chapter, student, json FROM attempts"):
         dossier = term.records.dossier(chapter, owners.get((chapter, student), student))
         old = json.loads(data)
@@ -298,6 +298,10 @@ def test_exports_need_no_regrade_and_hold_the_same_grades(book, title, tmp_path)
         right = {key: changed.get(key[0], cell) for key, cell in cells_in(old).items()}
         if (title, options) == ("sections", "--format canvas"):  # the first section was left out
             right |= {("gen01", "ch02 (12)"): "95", ("gen02", "ch02 (12)"): "100"}
+        if title == "canvas" and "--missing-as-zero" in options:
+            right.pop(
+                ("1099", "ch01_agent_loop"), None
+            )  # unmatched in another chapter, and no student
         assert cells and cells == {key: cell for key, cell in right.items() if cell}, options
 
 

@@ -30,6 +30,10 @@ def grade(
     new_secret: Annotated[
         bool, Option("--new-secret", help="The secret was changed on purpose: grade again.")
     ] = False,
+    other_assignment: Annotated[
+        bool,
+        Option("--other-assignment", help="A second assignment in the LMS is for this chapter."),
+    ] = False,
     jobs: Annotated[int | None, Option(min=1, help="By default, one for each core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A dask cluster.")] = None,
     unconfined: Unconfined = False,
@@ -51,6 +55,7 @@ def grade(
         functions_only=functions_only,
         never_lower=never_lower,
         new_secret=new_secret,
+        other_assignment=other_assignment,
         jobs=jobs,
         scheduler=scheduler,
         unconfined=unconfined,
@@ -58,7 +63,7 @@ def grade(
     find_course = partial(course_for_gradebook, regrading=True)
     with opened_for_grading(out, request, find_course, counting) as book:
         run, outcome = book.grade(request)
-        standings = (each for [each] in book.standings(run.chapter, run.students))
+        standings = book.standings_after(run)
         if as_json:
             shown.print_records(standings)
         else:

@@ -182,7 +182,7 @@ def export(
     with _opened(folder) as book:
         if system == "feedback":
             for path, count in book.export_feedback(chapter, out).items():
-                print(f"Packed {count} pages in {path}")
+                print(f"Packed the feedback on {count} of the hand-ins in {path}")
         else:
             made, paths = book.export(system, chapter, column, missing_as_zero, roster, out)
             print_export(made, system, paths)

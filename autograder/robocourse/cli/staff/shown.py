@@ -12,7 +12,7 @@ from robocourse.report.terminal import table
 from robocourse.staff.gradebook.history import Event, GradeChange
 from robocourse.staff.gradebook.standing import Standing, total_of
 from robocourse.staff.gradebook.term import Term
-from robocourse.staff.interop.exports import Export
+from robocourse.staff.interop.exports import Export, grade_text
 from robocourse.staff.operations import Outcome
 
 SHOWN_ROWS = 60
@@ -48,7 +48,7 @@ def print_class(standings: Iterable[Standing]) -> None:
 def _losses(standing: Standing) -> str:
     marks = standing.result.items if standing.result else {}
     lost = [
-        f"{name} ({mark.mistake or mark.status})"
+        f"{name} ({mark.mistake or mark.status_in_words})"
         for name, mark in marks.items()
         if mark.max_score and mark.status not in ("passed", "blocked", "pending")
     ]
@@ -131,21 +131,18 @@ def print_export(made: Export, system: str, paths: list[Path]) -> None:
     if system != "csv":
         replaced = [each for each in made.changes if each.held]
         print(
-            f"Compared with the roster, the import will add {len(made.changes) - len(replaced)} "
-            f"grades, change {len(replaced)}, and leave {made.unchanged} the same."
+            f"Compared with the roster: {len(made.changes) - len(replaced)} new, "
+            f"{len(replaced)} changed, {made.unchanged} the same."
         )
         # Every grade that will be replaced is listed. Of the new ones, only the first are.
         new = [each for each in made.changes if not each.held][:SHOWN_ROWS]
         rows = [
-            (each.student, each.header, each.held, _grade(each.grade)) for each in replaced + new
+            (each.student, each.header, each.held, grade_text(each.grade))
+            for each in replaced + new
         ]
         if rows:
             print(table(("Student", "Column", "In the LMS", "After the import"), rows))
     say(*made.remarks, *(f"Import file:    {path}" for path in paths))
-
-
-def _grade(grade: float | str) -> str:
-    return grade if isinstance(grade, str) else f"{grade:g}"
 
 
 def _shortened(header: Sequence[str], rows: Sequence[Sequence[object]], advice: str) -> str:

@@ -27,13 +27,19 @@ class Absences:
             if people and label not in people
         }
         # Canvas's export has no groups, and its download names only one member of each.
+        renamed = {
+            student: hand_in.sender.name
+            for student, hand_in in hand_ins.items()
+            if student in people
+            and not hand_in.team
+            and under_another_name(hand_in, people[student].name)
+        }
+        # Each group would leave at least one member with no work.
+        could_be_groups = len(self._absent) >= len(renamed)
         self.unlisted_groups = [
             student
-            for student, hand_in in hand_ins.items()
-            if not hand_in.team
-            and GROUP_WORDS.search(hand_in.sender.name)
-            and student in people
-            and under_another_name(hand_in, people[student].name)
+            for student, name in renamed.items()
+            if could_be_groups or GROUP_WORDS.search(name)
         ]
         self.may_have_sent = self._may_have_sent()
 
@@ -72,5 +78,5 @@ def under_another_name(hand_in: HandIn, name: str) -> bool:
     """Whether a file from Canvas has a name that is not this student's, as a group's file has."""
     words = [squash(word) for word in name.split()]
     sender = squash(hand_in.sender.name)
-    is_theirs = any(len(word) > 2 and word in sender for word in words) or sender == squash(name)
+    is_theirs = any(len(word) > 2 and word in sender for word in words) or sender in squash(name)
     return hand_in.system is System.CANVAS and bool(words) and not is_theirs

@@ -5,8 +5,7 @@ a new download: it must stay whole if an earlier command is undone.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -14,14 +13,13 @@ import msgspec
 from msgspec.structs import replace
 
 from robocourse.errors import InputError
-from robocourse.staff.gradebook import decisions, facts, sheets
-from robocourse.staff.gradebook.attempts import RANKS, stood_for
+from robocourse.staff.gradebook import deadlines, decisions, facts, sheets
+from robocourse.staff.gradebook.attempts import RANKS, stood_for, time_of
 from robocourse.staff.gradebook.facts import AnyFact, TimeGiven
 from robocourse.staff.gradebook.term import Term
-from robocourse.staff.intake.class_list import ClassList, Matcher
-from robocourse.staff.intake.hand_in import HandIn, Sender, System, digest_of
-from robocourse.staff.intake.layouts import Download
+from robocourse.staff.intake.hand_in import HandIn, System, digest_of
 from robocourse.staff.intake.roster import Roster
+from robocourse.staff.intake.tables import squash
 from robocourse.staff.intake.times import parse_time
 
 TIME = ("time", "submitted", "submittedat", "submissiontime", "submissiontimestamp", "timestamp")
@@ -39,72 +37,36 @@ def roster_facts(term: Term, chapter: str, roster: Roster, again: bool) -> Itera
     yield facts.RosterGiven(chapter=chapter, people=people, maxima=roster.maxima)
 
 
-def new_matches(term: Term, given: Roster) -> Iterator[AnyFact]:
-    """Work that was filed under a download's own label, and that a new roster can place."""
-    for chapter in term.chapters:
-        found = {
-            label: term.attempts(chapter, label).original
-            for label in term.absences(chapter).unmatched
-        }
-        hand_ins = {label: each for label, each in found.items() if each}
-        if not hand_ins:
-            continue
-        senders = [each.sender for each in hand_ins.values()]
-        matcher = Matcher(term.class_list, chapter, senders, given)
-        for label, hand_in in hand_ins.items():
-            if students := matcher.students(hand_in.sender, hand_in.system):
-                yield facts.Matched(chapter=chapter, label=label, students=students)
-
-
-def filing(
-    term: Term, class_list: ClassList, chapter: str, download: Download, given: Roster | None
-) -> Callable[[Sender], list[str]]:
-    """Says under whom a sender's work is filed: students if it can, or else the sender's label."""
-    senders = [sender for upload in download.uploads for sender in upload.senders]
-    matcher = Matcher(class_list, chapter, senders, given)
-    # One person's label is theirs all term. A group's may mean other people in another chapter.
-    settled = {
-        match.label: match.students
-        for match in sorted(term.records.matches, key=lambda match: match.chapter == chapter)
-        if match.by_hand and (match.chapter == chapter or len(match.students) == 1)
-    }
-    earlier = defaultdict(list)
-    for student in term.senders(chapter):
-        hand_in = term.attempts(chapter, student).original
-        # Only a label that holds the LMS's own id cannot be another section's too.
-        if hand_in and hand_in.sender.keys and hand_in.sender.label != hand_in.sender.name:
-            earlier[hand_in.sender.label].append(student)
-
-    def students_of(sender: Sender) -> list[str]:
-        label = sender.label
-        if found := matcher.students(sender, download.system):
-            return found
-        if found := settled.get(label) or earlier[label]:
-            return found
-        return [f"{label} (unmatched)" if label in class_list.everyone.people else label]
-
-    return students_of
-
-
-def download_facts(
-    term: Term, chapter: str, name: str, hand_ins: dict[str, list[HandIn]], digest: str = ""
+def _download_facts(
+    term: Term, download: facts.DownloadRead, hand_ins: dict[str, list[HandIn]]
 ) -> Iterator[AnyFact]:
     for student, attempts in hand_ins.items():
         for hand_in in attempts:
-            if term.records.hand_ins.get((chapter, student, hand_in.id)) != hand_in:
-                yield facts.HandInSeen(chapter=chapter, student=student, hand_in=hand_in)
+            if term.records.hand_ins.get((download.chapter, student, hand_in.id)) != hand_in:
+                yield facts.HandInSeen(chapter=download.chapter, student=student, hand_in=hand_in)
     if hand_ins:
         ids = {student: [each.id for each in attempts] for student, attempts in hand_ins.items()}
-        yield facts.DownloadRead(chapter=chapter, name=name, hand_ins=ids, digest=digest)
+        yield replace(download, hand_ins=ids)
+
+
+def download_read(
+    chapter: str, name: str, assignment: str, hand_ins: dict[str, list[HandIn]]
+) -> facts.DownloadRead:
+    digest = digest_of(msgspec.json.encode([chapter, hand_ins]))
+    return facts.DownloadRead(chapter=chapter, name=name, assignment=assignment, digest=digest)
 
 
 def class_facts(
-    term: Term, chapter: str, name: str, hand_ins: dict[str, list[HandIn]]
+    term: Term, download: facts.DownloadRead, hand_ins: dict[str, list[HandIn]]
 ) -> Iterator[AnyFact]:
-    """None, if the same download has been read before."""
-    digest = digest_of(msgspec.json.encode([chapter, hand_ins]))
-    if all(each.digest != digest for each in term.records.downloads):
-        yield from download_facts(term, chapter, name, hand_ins, digest)
+    """None, if the same download has been read before and all of it is still filed."""
+    if any(each.digest == download.digest for each in term.records.downloads) and all(
+        each.id in term.attempts(download.chapter, student).every
+        for student, attempts in hand_ins.items()
+        for each in attempts
+    ):
+        return
+    yield from _download_facts(term, download, hand_ins)
 
 
 def matches_by_file(term: Term, chapter: str, chosen: dict[str, list[HandIn]]) -> Iterator[AnyFact]:
@@ -134,52 +96,98 @@ def choice_facts(
             if chosen_already or RANKS[hand_in.content] < RANKS[old.content]:
                 continue
         new[student] = [replace(hand_in, stands_for=stood_for(hand_in, attempts)).identified()]
-    return download_facts(term, chapter, name, new)
+    return _download_facts(term, facts.DownloadRead(chapter=chapter, name=name), new)
 
 
-def worksheet_times(term: Term, chapter: str, again: bool) -> Iterator[AnyFact]:
-    """Moodle's times are in its worksheet. A hand-in keeps the first that it is given."""
-    for person in term.class_list.worksheet(chapter).people.values():
-        own = [
-            each for each in term.attempts(chapter, person.id).every.values() if not each.by_hand
-        ]
-        if not own or own[-1].system is not System.MOODLE:
+def worksheet_times(term: Term, chapter: str) -> dict[str, datetime]:
+    """Moodle's times are in its worksheet, and not in its download."""
+    found = {}
+    for student, person in term.worksheet(chapter).people.items():
+        hand_in = term.attempts(chapter, student).original
+        if not hand_in or hand_in.system is not System.MOODLE:
             continue
         # Another assignment's worksheet has the same names, with other numbers and times.
-        number = own[-1].sender.keys.get("participant")
-        if number != person.keys["participant"] and not person.group:
+        is_own = hand_in.sender.keys.get("participant") == person.keys["participant"]
+        if (is_own or person.group) and (time := term.submitted_at(chapter, student)):
+            found[student] = time
+    return found
+
+
+def worksheet_facts(term: Term, chapter: str, again: bool) -> Iterator[AnyFact]:
+    """A hand-in keeps the first time that a worksheet gives it. A newer one is a newer upload's."""
+    for student, time in worksheet_times(term, chapter).items():
+        newest = [
+            each for each in term.attempts(chapter, student).every.values() if not each.by_hand
+        ][-1]
+        new = _time_given(chapter, student, newest, time, WORKSHEET)
+        earlier = decisions.earlier_decisions(term, new)
+        is_first = not (earlier or newest.time or _is_anothers(term, new, newest))
+        if is_first or (again and earlier[-1:] == [new]):
+            yield new
+
+
+def with_returns(
+    term: Term, chapter: str, hand_ins: dict[str, list[HandIn]], times: dict[str, datetime]
+) -> dict[str, list[HandIn]]:
+    """An earlier file is a new hand-in if it comes with a time later than all the others."""
+    found = dict(hand_ins)
+    for student in times.keys() & hand_ins.keys():
+        attempts, last = term.attempts(chapter, student), hand_ins[student][-1]
+        if last.time or last.number or last.id not in attempts.every or not attempts.original:
             continue
-        with suppress(ValueError):
-            time = parse_time(person.row.get("Last modified (submission)", ""), term.course.zone)
-            new = _time_given(chapter, person.id, own[-1], time, WORKSHEET)
-            earlier = decisions.earlier_decisions(term, new)
-            is_first = not earlier and not _is_anothers(term, new, own[-1])
-            if is_first or (again and earlier[-1:] == [new]):
-                yield new
+        dossier = term.records.dossier(chapter, student)
+        known = [time_of(each, attempts, dossier) for each in attempts.every.values()]
+        all_earlier = all(time and time < times[student] for time in known)
+        if all_earlier and last.work != attempts.original.work:
+            found[student] = [replace(last, time=times[student]).identified()]
+    return found
 
 
-def times_from(path: Path, term: Term, chapter: str, again: bool) -> sheets.Sheet:
-    """Each row is for the student's newest hand-in, unless an earlier one has that very time."""
+def read_times(path: Path, term: Term, chapter: str) -> dict[str, datetime]:
     rows, column = sheets.rows_of(path, TIME)
-    sheet, times = sheets.Sheet(), dict[str, datetime]()
+    times: dict[str, datetime] = {}
+    senders = defaultdict(list)  # so that a row may name a group, as the download does
+    for student in term.senders(chapter):
+        if (hand_in := term.attempts(chapter, student).original) and hand_in.team:
+            for name in {squash(hand_in.sender.label), squash(hand_in.sender.name)} - {""}:
+                senders[name].append(student)
     for row in filter(lambda row: row.get(column), rows):
         try:
-            student = term.known.resolve(row.get(*sheets.STUDENT)).id
+            who = row.get(*sheets.STUDENT)
+            students = senders.get(squash(who)) if not term.known.known_as(who) else None
+            students = students or [term.resolve(who)]
             time = parse_time(row.get(column), term.course.zone)
         except (ValueError, InputError) as error:
             raise row.error(str(error)) from None
-        if times.setdefault(student, time) != time:
-            raise row.error(f"an earlier row says something else for {student}.")
-    for student, time in times.items():
+        for student in students:
+            if times.setdefault(student, time) != time:
+                raise row.error(f"an earlier row says something else for {student}.")
+    return times
+
+
+def times_from(
+    path: Path, term: Term, chapter: str, again: bool, chosen: list[str]
+) -> sheets.Sheet:
+    """Each row is for the student's newest hand-in, unless an earlier one has that very time.
+
+    `chosen` are the students for whom this same command has chosen a file. Their row is for that.
+    """
+    sheet = sheets.Sheet()
+    for student, time in read_times(path, term, chapter).items():
         attempts = term.attempts(chapter, student)
         if not attempts.every:
             continue
-        newest = list(attempts.every.values())[-1]
+        every = list(attempts.every.values())
+        own = [each for each in every if not each.by_hand]
+        newest = own[-1] if own and student not in chosen else every[-1]
         new = _time_given(chapter, student, newest, time, path.name)
         earlier = decisions.earlier_decisions(term, new)
         if sheets.was_applied(new, earlier) and not (again and earlier[-1].value == time):
+            if earlier[-1].value != time:
+                remark = f"{student}: this time was given before, so its later correction stays."
+                sheet.remarks.append(remark)
             continue
-        if not _is_anothers(term, new, newest):
+        if not _is_anothers(term, new, newest) and not _would_reorder(term, new):
             sheet.decisions.append(new)
         elif not earlier and not newest.time and not newest.by_hand:
             sheet.remarks.append(
@@ -202,6 +210,19 @@ def _is_anothers(term: Term, new: TimeGiven, hand_in: HandIn) -> bool:
     return bool(owners) and hand_in.id not in owners
 
 
+def _would_reorder(term: Term, new: TimeGiven) -> bool:
+    """Whether it would make a stored hand-in older than one that it has replaced."""
+    dossier = term.records.dossier(new.chapter, new.student)
+    attempts = term.attempts(new.chapter, new.student)
+    hand_in, _, arrival = next(each for each in dossier.arrivals if each.fact.id == new.hand_in)
+    if hand_in.by_hand or arrival.command == term.ledger.command:
+        return False  # with its own times, an older download shows itself for what it is
+    others = [
+        each for each in attempts.every.values() if each.id != hand_in.id and not each.by_hand
+    ]
+    return any(time > new.value for each in others if (time := time_of(each, attempts, dossier)))
+
+
 def remarks_on_arrival(
     before: Term, after: Term, chapter: str, hand_ins: dict[str, list[HandIn]]
 ) -> Iterator[str]:
@@ -215,9 +236,17 @@ def remarks_on_arrival(
         elif any(each.work == now.work for each in attempts):
             if old and old.by_hand and not now.by_hand and old.work != now.work:
                 yield f"{student}: the new hand-in replaces {old.file}, which a TA had chosen."
+            elif now.by_hand and (time := deadlines.handed_in_at(after, chapter, student)):
+                when = f"{time.astimezone(after.course.zone):%Y-%m-%d %H:%M}"
+                yield f"{student}: {now.file} counts as handed in at {when}. --times changes that."
         elif RANKS[attempts[-1].content] < RANKS[now.content]:
             yield f"{student}: kept the stored work, as this hand-in holds none that can be graded."
         elif now.by_hand:
             yield f"{student}: kept {now.file}, which a TA chose."
-        else:
+        elif attempts[-1].time or attempts[-1].number:
             yield f"{student}: kept the stored work, as this hand-in is older."
+        else:
+            yield (
+                f"{student}: kept the stored work, as this hand-in has been seen before. "
+                "To go back to it, grade its file with --student."
+            )

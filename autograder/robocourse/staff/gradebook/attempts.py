@@ -8,7 +8,13 @@ from robocourse.staff.gradebook.records import Dossier
 from robocourse.staff.intake.hand_in import Content, HandIn
 
 # A hand-in never replaces one of a higher rank.
-RANKS = {Content.WORK: 2, Content.UNREADABLE: 1, Content.OTHER_CODE: 0, Content.NO_CODE: 0}
+RANKS = {
+    Content.WORK: 2,
+    Content.UNREADABLE: 1,
+    Content.UNTOUCHED: 0,
+    Content.OTHER_CODE: 0,
+    Content.NO_CODE: 0,
+}
 
 
 @dataclass
@@ -16,6 +22,7 @@ class Attempts:
     every: dict[str, HandIn]  # by id, in the order in which they first arrived
     counting: HandIn | None = None
     passed_over: HandIn | None = None  # a newer one that does not count, as it holds no work
+    came_again: HandIn | None = None  # an earlier one that a newer download has, with no time
 
     @property
     def original(self) -> HandIn | None:
@@ -35,6 +42,11 @@ def attempts_in(dossier: Dossier) -> Attempts:
             attempts.counting, attempts.passed_over = new, None
         elif not seen:
             _weigh(new, old, attempts, dossier, downloaded)
+        elif not (old.by_hand or new.time or new.number) and new.attempts == 1:
+            is_other_work = new.content is Content.WORK and new.work != old.work
+            attempts.came_again = new if is_other_work else None
+        if attempts.counting is new:
+            attempts.came_again = None
         if not new.by_hand:
             downloaded.add(new.work)
     return attempts

@@ -23,6 +23,12 @@ def handed_in_at(term: Term, chapter: str, student: str) -> datetime | None:
     return time_of(attempts.counting, attempts, term.records.dossier(chapter, student))
 
 
+def known_times(term: Term, chapter: str, student: str) -> list[datetime]:
+    """Of all the student's hand-ins, whether they count or not."""
+    attempts, dossier = term.attempts(chapter, student), term.records.dossier(chapter, student)
+    return [time for each in attempts.every.values() if (time := time_of(each, attempts, dossier))]
+
+
 def days_late(term: Term, chapter: str, student: str) -> int:
     """0 if nobody knows when it was handed in."""
     time = handed_in_at(term, chapter, student)

@@ -13,12 +13,14 @@ from robocourse.staff.gradebook.facts import (
     EVERYONE,
     EXCUSED,
     AnyDecision,
+    AnyFact,
     ClassCredit,
     Extension,
     FinalGrade,
     ItemMark,
     Matched,
     OutsideColumn,
+    Removed,
     subject_of,
 )
 from robocourse.staff.gradebook.marks import answer_of
@@ -34,11 +36,14 @@ def score_decision(
     term: Term, chapter: str, student: str, item: str, text: str, reason: str
 ) -> AnyDecision:
     """`text` is a number, `full`, `excused`, or `auto` to take an override back."""
-    name, word = term.graded(chapter), text.strip().lower()
+    word = text.strip().lower()
+    # An excuse may be given before there is anything to grade.
+    in_advance = word in ("excused", "ex", "auto") and not item
+    name = term.column(chapter) if in_advance else term.graded(chapter)
     if name in term.records.columns:
         if item:
             raise InputError(f"{name} has no items. Leave the item out.")
-    elif not reason.strip():
+    elif not reason.strip() and word != "auto":
         advice = "with --reason or in a `comment` column. The student sees it."
         raise InputError(f"Give a reason, {advice}")
     elif item:
@@ -140,6 +145,8 @@ def consequences(term: Term, new: list[AnyDecision]) -> Iterator[str]:
         yield f"Warning: the solutions of {chapter} are released, so this student can read them."
     asked = defaultdict(list)
     for each in new:
+        yield from _outranked(term, each)
+    for each in new:
         if not isinstance(each, ItemMark | ClassCredit) or each.value is None:
             continue
         found = term.chapters[each.chapter]
@@ -157,23 +164,59 @@ def consequences(term: Term, new: list[AnyDecision]) -> Iterator[str]:
         )
 
 
-def matches(term: Term, label: str, given: list[str], chapter: str | None) -> Iterator[Matched]:
+def _outranked(term: Term, new: AnyDecision) -> Iterator[str]:
+    if isinstance(new, ItemMark) and new.value is not None:
+        if term.records.dossier(new.chapter, new.student).decided(FinalGrade):
+            yield f"{new.student} has a final grade or an excuse, which {new.item} does not change."
+    elif isinstance(new, ClassCredit) and new.value:
+        results = [
+            standing_of(term, each, new.chapter).result for each in term.senders(new.chapter)
+        ]
+        marks = {r.student: r.items[new.item] for r in results if r and new.item in r.items}
+        if lower := sorted(who for who, mark in marks.items() if mark.score != mark.max_score):
+            yield f"These keep their own mark for {new.item}: {', '.join(lower)}."
+
+
+def matches(term: Term, label: str, given: list[str], chapter: str | None) -> Iterator[AnyFact]:
+    """`label` is unmatched work, or a student's old entry from before their ids changed."""
     students = [term.student(each) for each in given]
-    if label in term.class_list.everyone.people or label in students:
-        raise InputError(
-            f"{label} is a student. Name the unmatched work first, and then its owner."
-        )
-    chapters = [term.graded_chapter(chapter).name] if chapter else term.chapters
-    found = [name for name in chapters if label in term.senders(name)]
-    if len(found) > 1 and len(students) > 1:
-        raise InputError("Groups may change between chapters, so choose one with --chapter.")
-    done = any((each.label, each.students) == (label, students) for each in term.records.matches)
-    if not found and not done:
-        waiting = sorted({each for name in chapters for each in term.absences(name).unmatched})
+    columns = [term.graded(chapter)] if chapter else [*term.course.entries, *term.records.columns]
+    found = [name for name in columns if label in term.records.dossiers[name]]
+    earlier = [each for each in term.records.matches if each.fact.label == label]
+    if not found and earlier:
+        if earlier[-1].fact.students != students:
+            raise InputError(
+                f"{label} was matched to {', '.join(earlier[-1].fact.students)}. To change that, "
+                f"first run: robocourse grades undo {term.ledger.folder} "
+                f"{earlier[-1].transaction.command}"
+            )
+        return
+    if label in term.enrolled:
+        _require_one_person(term, label, students, chapter)
+        yield Removed(student=label, reason=f"the same person as {students[0]}")
+    elif not found or label in students:
+        waiting = sorted({each for name in term.chapters for each in term.absences(name).unmatched})
         advice = f"These are not matched: {', '.join(waiting)}." if waiting else "All is matched."
-        raise InputError(f"No work is filed under {label!r}. {advice}")
+        raise InputError(f"No unmatched work is filed under {label!r}. {advice}")
+    elif len(found) > 1 and len(students) > 1:
+        raise InputError("Groups may change between chapters, so choose one with --chapter.")
     for name in found:
         yield Matched(chapter=name, label=label, students=students, by_hand=True)
+
+
+def second_hand_ins(term: Term, new: list[AnyFact]) -> Iterator[str]:
+    """`term` is from before these matches."""
+    for each in new:
+        if isinstance(each, Matched) and each.label in term.senders(each.chapter):
+            for student in term.senders(each.chapter).intersection(each.students):
+                yield f"Warning: {student} already had work for {each.chapter}. The newer counts."
+
+
+def _require_one_person(term: Term, old: str, students: list[str], chapter: str | None) -> None:
+    rosters = [each.people.keys() for each in term.class_list.newest_first()]
+    listed_together = any({old, *students} <= each for each in rosters)
+    if chapter or len(students) > 1 or students[0] not in term.enrolled or listed_together:
+        raise InputError(f"{old} is a student. Name the unmatched work first, and then its owner.")
 
 
 def outside_column(

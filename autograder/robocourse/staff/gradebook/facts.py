@@ -22,6 +22,7 @@ class Fact(Struct, tag=True, tag_field="fact", kw_only=True, omit_defaults=True)
 class CourseSet(Fact, kw_only=True):
     root: str
     secret: str  # its fingerprint
+    depth: int | None = None  # how far inside the course the gradebook lies, if it does
 
 
 class RosterGiven(Fact, kw_only=True):
@@ -41,8 +42,17 @@ class HandInSeen(Fact, kw_only=True):
 class DownloadRead(Fact, kw_only=True):
     chapter: str
     name: str
-    hand_ins: dict[str, list[str]]  # their ids, oldest first, by student
+    assignment: str = ""  # what the LMS calls it, if the download says
+    hand_ins: dict[str, list[str]] = {}  # their ids, oldest first, by student
     digest: str = ""  # of all that it holds, to know it when it comes again
+
+
+class Withdrawn(Fact, kw_only=True):
+    """This hand-in was credited to the wrong student."""
+
+    chapter: str
+    student: str
+    hand_in: str
 
 
 class RunBegan(Fact, kw_only=True):
@@ -139,6 +149,7 @@ class Exported(Fact, kw_only=True):
     system: str
     column: str  # a chapter, an outside column or the total
     grades: dict[str, float | Literal["excused"]]  # on the LMS's scale
+    headers: list[str] = []  # of the LMS's columns that they went to
 
 
 class SolutionsReleased(Fact, kw_only=True):
@@ -156,6 +167,7 @@ AnyFact = (
     | RosterGiven
     | HandInSeen
     | DownloadRead
+    | Withdrawn
     | RunBegan
     | RunEnded
     | Graded
@@ -168,7 +180,7 @@ AnyFact = (
     | Undone
 )
 # These record what happened outside the gradebook, or decide nothing, so no undo applies to them.
-PERMANENT = (CourseSet, HandInSeen, RunEnded, Exported, SolutionsReleased)
+PERMANENT = (CourseSet, HandInSeen, RunEnded, SolutionsReleased)
 
 
 class Transaction(Struct):

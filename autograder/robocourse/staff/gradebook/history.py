@@ -49,7 +49,7 @@ def last_to_undo(term: Term) -> int:
         first = transaction.facts[0]
         if isinstance(first, facts.Undone):
             return first.command
-        if not all(isinstance(fact, facts.PERMANENT) for fact in transaction.facts):
+        if not all(isinstance(f, (*facts.PERMANENT, facts.Exported)) for f in transaction.facts):
             return transaction.command
     raise InputError("There is nothing to undo.")
 
@@ -79,7 +79,7 @@ def events_of_student(term: Term, student: str, chapters: list[str]) -> list[Eve
                 score = term.ledger.result(graded.result).score
                 what = f"graded file {work[:8]}: {score:g} (tests {graded.tests[:8]})"
                 events.append(_event(term, transaction, chapter, what))
-    labels = {m.label for m in term.records.matches if student in m.students}
+    labels = {m.fact.label for m in term.records.matches if student in m.fact.students}
     for transaction in term.transactions:
         for fact in transaction.facts:
             if not isinstance(fact, AnyDecision) or fact.chapter not in chapters:
@@ -109,6 +109,11 @@ def changes_made(term: Term, command: int) -> list[GradeChange]:
     return changes
 
 
+def takes_back_a_roster(term: Term, command: int) -> bool:
+    is_undo = isinstance(transactions_of(term, command)[0].facts[0], facts.Undone)
+    return is_undo and any(isinstance(f, facts.RosterGiven) for f in _facts_behind(term, command))
+
+
 def frees_slip_days(fact: AnyFact) -> bool:
     """Whether it could change how many slip days a student has left for other chapters."""
     kinds = facts.DownloadRead, facts.TimeGiven, facts.Extension, facts.FinalGrade, facts.Matched
@@ -126,10 +131,12 @@ def _reach(term: Term, command: int) -> tuple[set[str] | None, set[str] | None]:
             students |= {fact.label, *fact.students}
         elif isinstance(fact, facts.Graded | facts.OutsideColumn):
             students.add(EVERYONE)
-        elif isinstance(fact, facts.Decision | facts.MarksKept | facts.Removed):
+        elif isinstance(fact, facts.Decision | facts.MarksKept | facts.Removed | facts.Withdrawn):
             students.add(fact.student)
         chapters.add(getattr(fact, "chapter", "") or getattr(fact, "name", ""))
     everywhere = any(isinstance(fact, facts.Removed) for fact in found)
+    if takes_back_a_roster(term, command):
+        return None, None
     if term.course.late.slip_days and any(map(frees_slip_days, found)):
         everywhere = True
     return None if everywhere else chapters, None if EVERYONE in students else students
@@ -171,6 +178,8 @@ def _described(term: Term, fact: AnyFact) -> str:
             return f"the hand-ins of {len(fact.hand_ins)} from {fact.name or 'a download'}"
         case facts.Matched():
             return f"the work of {fact.label} belongs to {', '.join(fact.students)}"
+        case facts.Withdrawn():
+            return f"a hand-in is no longer credited to {fact.student}"
         case facts.Removed():
             return f"removed {fact.student}: {fact.reason}".removesuffix(": ")
         case facts.OutsideColumn():

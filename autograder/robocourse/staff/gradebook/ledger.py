@@ -73,6 +73,21 @@ class Ledger:
         facts = (fact for each in reversed(self.transactions) for fact in each.facts)
         return next((fact for fact in facts if isinstance(fact, CourseSet)), None)
 
+    @property
+    def course_root(self) -> Path | None:
+        """A gradebook that was copied or moved together with its course follows that copy."""
+        if not (known := self.course_set):
+            return None
+        above = [self.folder.resolve(), *self.folder.resolve().parents]
+        around = None if known.depth is None else dict(enumerate(above)).get(known.depth)
+        return around if around and (around / "course.toml").is_file() else Path(known.root)
+
+    def course_fact(self, root: Path, secret_fingerprint: str) -> CourseSet:
+        fact, folder = CourseSet(root=str(root), secret=secret_fingerprint), self.folder.resolve()
+        if folder.is_relative_to(root):
+            fact.depth = len(folder.relative_to(root).parts)
+        return fact
+
     @contextmanager
     def running(self, text: str, who: str) -> Iterator[None]:
         """One command. All that it records gets one number, by which it can be undone."""

@@ -57,7 +57,7 @@ class Records:
         self.dossiers: dict[str, dict[str, Dossier]] = defaultdict(dict)  # by chapter and student
         self.results: dict[tuple[str, str], list[Recorded[facts.Graded]]] = defaultdict(list)
         self.open_runs: dict[int, facts.RunBegan] = {}  # by command
-        self.matches: list[facts.Matched] = []
+        self.matches: list[Recorded[facts.Matched]] = []
         self.removed: dict[str, int] = {}  # the command that removed each student
         self.columns: dict[str, facts.OutsideColumn] = {}
         self.exports: list[Recorded[facts.Exported]] = []
@@ -98,6 +98,9 @@ class Records:
                     for each in ids:
                         hand_in = self.hand_ins[fact.chapter, student, each]
                         arrivals.append(Recorded(hand_in, position, transaction))
+            case facts.Withdrawn():
+                dossier = self._open_dossier(fact.chapter, fact.student)
+                dossier.arrivals = [a for a in dossier.arrivals if a.fact.id != fact.hand_in]
             case facts.RosterGiven():
                 self.rosters.append((fact.chapter, Roster(fact.people, fact.maxima)))
             case facts.RunBegan():
@@ -106,7 +109,7 @@ class Records:
                 for command in fact.commands:
                     self.open_runs.pop(command, None)
             case facts.Matched():
-                self.matches.append(fact)
+                self.matches.append(Recorded(fact, position, transaction))
                 dossiers = self.dossiers[fact.chapter]
                 moved = dossiers.pop(fact.label, Dossier())
                 for student in fact.students:

@@ -8,7 +8,13 @@ from msgspec.structs import replace
 
 from robocourse.errors import InputError
 from robocourse.staff.gradebook import decisions
-from robocourse.staff.gradebook.facts import AnyDecision, ItemMark, answer_id, subject_of
+from robocourse.staff.gradebook.facts import (
+    AnyDecision,
+    FinalGrade,
+    ItemMark,
+    answer_id,
+    subject_of,
+)
 from robocourse.staff.gradebook.term import Term
 from robocourse.staff.intake import roster
 from robocourse.staff.intake.tables import Row, read_table, squash
@@ -28,6 +34,7 @@ HARMLESS = {
     *roster.GROUP_COLUMNS,
     *("chapter", "section", "outof", "note", "notes", "marker", "ta", "date"),
 }
+OTHER_WORDS_FOR_CHAPTER = ("assignment", "homework", "hw", "problemset", "pset")
 FINAL = "final"  # in the item column, for the final grade
 
 
@@ -57,7 +64,7 @@ def rows_of(path: Path, values: tuple[str, ...]) -> tuple[list[Row], str]:
 def scores_from(path: Path, term: Term, chapter: str, item: str, reason: str) -> Sheet:
     column = term.graded(chapter)
     outside = column in term.records.columns
-    rows, score = rows_of(path, (squash(column), *SCORE) if outside else SCORE)
+    rows, score = rows_of(path, (*SCORE, squash(column), "totalscore") if outside else SCORE)
     if not (item or outside or "item" in rows[0].headers):
         _require_final_grades(path, rows[0])
 
@@ -70,6 +77,8 @@ def scores_from(path: Path, term: Term, chapter: str, item: str, reason: str) ->
             )
         where = row.get("chapter") or chapter, row.get(*STUDENT), "" if named == FINAL else named
         found = decisions.score_decision(term, *where, row.get(score), row.get(*REASON) or reason)
+        if isinstance(found, ItemMark | FinalGrade) and found.out_of:
+            _require_same_points(row, found.out_of)
         if isinstance(found, ItemMark) and found.answer and row.get(ANSWER_ID, ANSWER):
             return replace(found, answer=answer_read(term, row, found))
         return found
@@ -79,6 +88,13 @@ def scores_from(path: Path, term: Term, chapter: str, item: str, reason: str) ->
 
 def extensions_from(path: Path, term: Term, chapter: str, reason: str) -> Sheet:
     rows, due = rows_of(path, DUE)
+    if others := [
+        rows[0].headers[name] for name in OTHER_WORDS_FOR_CHAPTER if name in rows[0].headers
+    ]:
+        raise InputError(
+            f"{path} has a column {others[0]!r}. If its rows are for several chapters, call it "
+            "'chapter' and give their numbers. If not, remove it. Nothing was applied."
+        )
 
     def read(row: Row) -> AnyDecision:
         where = row.get("chapter") or chapter, row.get(*STUDENT)
@@ -94,6 +110,8 @@ def answer_read(term: Term, row: Row, mark: ItemMark) -> str:
     if not row.get(ANSWER_ID):
         found = [each for each in answers if answer_id(each) == answer_id(row.get(ANSWER))]
         found = found or [each for each in answers if squash(each) == squash(row.get(ANSWER))]
+    if not found and _was_undone(term, mark, row.get(ANSWER_ID)):
+        return row.get(ANSWER_ID)
     if not found:
         raise InputError(f"this is not an answer that {mark.student} has handed in.")
     return answer_id(found[0])
@@ -101,19 +119,20 @@ def answer_read(term: Term, row: Row, mark: ItemMark) -> str:
 
 def was_applied(new: AnyDecision, earlier: list[AnyDecision]) -> bool:
     """Whether this row has been applied before. Then whatever was decided after it must stand."""
-    same_sheet = [each for each in earlier if each.sheet == new.sheet]
-    if not same_sheet:
-        return any((each.value, each.reason) == (new.value, new.reason) for each in earlier)
-    last = same_sheet[-1]
-    comment_was_edited = last is earlier[-1] and last.reason != new.reason
-    return last.value == new.value and not comment_was_edited
+    # The file's name is no guide, as copies are renamed and different sheets share one.
+    applied = [each for each in earlier if each.sheet or each.reason == new.reason]
+    if not (applied := [each for each in applied if each.value == new.value]):
+        return False
+    # A new comment is taken only while the row's own mark is in force.
+    has_new_comment = all(each.reason != new.reason for each in applied)
+    return not (has_new_comment and applied[-1] is earlier[-1])
 
 
 def _sheet(path: Path, term: Term, rows: list[Row], read: Callable[[Row], AnyDecision]) -> Sheet:
     sheet, seen = Sheet(), dict[object, AnyDecision]()
     for row in rows:
         try:
-            if term.known.resolve(row.get(*STUDENT)).id in term.records.removed:
+            if term.resolve(row.get(*STUDENT)) in term.records.removed:
                 continue
             new = replace(read(row), sheet=path.name)
             first = seen.setdefault((new.chapter, new.student, subject_of(new)), new)
@@ -162,6 +181,23 @@ def _answers(term: Term, mark: ItemMark) -> Iterator[str]:
             items = term.ledger.result(graded.result).items
             if mark.item in items:
                 yield items[mark.item].answer
+
+
+def _was_undone(term: Term, mark: ItemMark, answer: str) -> bool:
+    """Whether this answer is in a hand-in of theirs whose download has been taken back."""
+    for (chapter, student, _), hand_in in term.records.hand_ins.items():
+        if (chapter, student) == (mark.chapter, mark.student):
+            graded = term.result_for(chapter, hand_in.work)
+            written = term.ledger.result(graded.result).items.get(mark.item) if graded else None
+            if written and answer_id(written.answer) == answer:
+                return True
+    return False
+
+
+def _require_same_points(row: Row, points: float) -> None:
+    given = row.get("outof", "maxpoints")
+    if decisions.NUMBER.fullmatch(given) and float(given.replace(",", ".")) != points:
+        raise InputError(f"this score is out of {given}, but the gradebook's is out of {points:g}.")
 
 
 def _require_final_grades(path: Path, row: Row) -> None:

@@ -136,6 +136,10 @@ def _flag_absence(term: Term, standing: Standing) -> None:
     if labels := term.absences(standing.chapter).may_have_sent.get(standing.student):
         text = f"No work was found, but the work of {' or '.join(labels)} may be theirs."
         standing.flag(FlagKind.NO_WORK, text)
+    elif term.submitted_at(standing.chapter, standing.student):
+        standing.flag(
+            FlagKind.NO_WORK, "Moodle has a hand-in that is in no download. Get a new one."
+        )
     elif standing.student in term.enrolled:
         standing.flag(FlagKind.NO_WORK, "On the roster, but no work was found.")
 
@@ -150,6 +154,19 @@ def _flag_hand_in(term: Term, standing: Standing, hand_in: HandIn) -> None:
     if standing.student in term.absences(standing.chapter).unlisted_groups:
         text = f"{hand_in.sender.name} seems to be a group. Give the roster a Group column."
         standing.flag(FlagKind.UNMATCHED, f"{text} Then grade the download again.")
+    every = term.attempts(standing.chapter, standing.student).every.values()
+    senders = {each.sender.label for each in every if each.sender.keys and not each.team}
+    if len(senders) > 1 and len({each.system for each in every if each.sender.keys}) == 1:
+        text = f"The work of {' and of '.join(sorted(senders))} is filed under this one student."
+        standing.flag(FlagKind.UNMATCHED, text)
+    if earlier := term.attempts(standing.chapter, standing.student).came_again:
+        text = f"A later download has an earlier version again. To use it, grade {earlier.file}"
+        standing.flag(FlagKind.OTHER_VERSION, f"{text} with --student.")
+    submitted = term.submitted_at(standing.chapter, standing.student)
+    known = deadlines.known_times(term, standing.chapter, standing.student)
+    if submitted and known and submitted > max(known):
+        text = f"Moodle has a newer upload, of {_clock(term, submitted)}. Grade a new download."
+        standing.flag(FlagKind.OTHER_VERSION, f"{text} If you have, it is the same file.")
     standing.flags += hand_in.flags
     if newer := term.attempts(standing.chapter, standing.student).passed_over:
         problem = f"{newer.file} holds no work for this chapter."
@@ -226,6 +243,14 @@ def _add_lateness(term: Term, standing: Standing, dossier: Dossier) -> None:
         standing.adjustments.append(f"{text}: {100 * standing.penalty:g}% off.")
     else:
         standing.adjustments.append(f"{text}: no penalty.")
+    attempts = term.attempts(*who)
+    same = [
+        e for e in attempts.every.values() if standing.hand_in and e.work == standing.hand_in.work
+    ]
+    first = min(filter(None, (time_of(each, attempts, dossier) for each in same)))
+    if standing.penalty and first != time:
+        text = f"The same file was handed in before, at {_clock(term, first)}."
+        standing.flag(FlagKind.LATENESS_UNKNOWN, f"{text} An extension would take the penalty off.")
     if standing.penalty and term.unknown_accommodations:
         text = f"{term.unknown_accommodations} Was this student meant?"
         standing.flag(FlagKind.LATENESS_UNKNOWN, text)
@@ -247,7 +272,7 @@ def _doubt_about_time(
         return "The LMS marks this late, but gives no time."
     if original.system in ALWAYS_TIMED:
         return f"The time in {original.file} cannot be read."
-    if any(time_of(each, attempts, dossier) for each in attempts.every.values()):
+    if deadlines.known_times(term, standing.chapter, standing.student):
         return "This hand-in has no time, though an earlier one had."
     return ""
 

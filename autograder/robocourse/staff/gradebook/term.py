@@ -13,8 +13,10 @@ from robocourse.staff.gradebook.facts import Graded
 from robocourse.staff.gradebook.ledger import Ledger
 from robocourse.staff.gradebook.records import Records
 from robocourse.staff.intake.class_list import ClassList
+from robocourse.staff.intake.hand_in import Sender
 from robocourse.staff.intake.roster import Person, Roster
 from robocourse.staff.intake.tables import clean, squash
+from robocourse.staff.intake.times import parse_time
 from robocourse.staff.versions import tests_version
 
 
@@ -37,6 +39,7 @@ class Term:
         self._newest = self
         self.now = datetime.now(UTC)
         self.attempts = cache(self._attempts)
+        self.worksheet = cache(self.class_list.worksheet)
         self.senders = cache(self._senders)
         self.exercises_only = cache(self._exercises_only)
         self.absences = cache(self._absences)
@@ -116,8 +119,19 @@ class Term:
 
     def student(self, given: str) -> str:
         """The one student whom a TA means."""
-        self.require_not_removed(student := self.known.resolve(given).id)
+        self.require_not_removed(student := self.resolve(given))
         return student
+
+    def resolve(self, given: str) -> str:
+        """The same, even if they were removed. A name that was matched to them still means them."""
+        found = self.known.known_as(name := clean(given))
+        if len(found) == 1 and found[0].id not in self.records.removed:
+            return found[0].id
+        label = found[0].id if len(found) == 1 else name
+        for match, _, _ in reversed(self.records.matches):
+            if match.label == label and len(match.students) == 1:
+                return match.students[0]
+        return self.known.resolve(name).id
 
     def require_not_removed(self, student: str) -> None:
         if command := self.records.removed.get(student):
@@ -127,21 +141,33 @@ class Term:
             )
 
     def result_for(self, chapter: str, work: str) -> Graded | None:
-        """Of all the results for this work, the one that counts."""
-        tests = self.files.tests(chapter)
-        best = max(
-            self.records.results.get((chapter, work), []),
+        """Of this work's results from the tests that were used last, the one that counts."""
+        if not (results := self.records.results.get((chapter, work))):
+            return None
+        return max(
+            (each for each in results if each.fact.tests == results[-1].fact.tests),
             key=lambda each: (
-                each.fact.tests == tests,
                 each.fact.complete,
                 each.transaction.command not in self.records.undone,
-                # One for the exercises alone never replaces a full one from the same tests.
-                each.fact.tests == tests and not each.fact.exercises_only,
+                not each.fact.exercises_only,
                 each.position,
             ),
-            default=None,
-        )
-        return best.fact if best else None
+        ).fact
+
+    def submitted_at(self, chapter: str, student: str) -> datetime | None:
+        """When Moodle's worksheet says that this student last handed something in."""
+        if not (person := self.worksheet(chapter).people.get(student)):
+            return None
+        if person.cell("status").startswith("No submission"):  # its time is that of a visit
+            return None
+        try:
+            return parse_time(person.cell("lastmodifiedsubmission"), self.course.zone)
+        except ValueError:
+            return None
+
+    def stored_senders(self, chapter: str) -> list[Sender]:
+        hand_ins = (self.attempts(chapter, each).original for each in self.senders(chapter))
+        return [each.sender for each in hand_ins if each]
 
     def unfinished(self, chapter: str) -> bool:
         return any(run.chapter == chapter for run in self.records.open_runs.values())

@@ -82,6 +82,8 @@ class Chooser:
         # An answer may sit above the stub's line, so any edit of an exercise counts for something.
         if not choice.attempted and any(self._blanks[name] not in choice.code for name in names):
             choice.attempted = 1
+        if not choice.attempted:
+            choice.content = Content.UNTOUCHED
         letters = letters_of(choice.code)
         for name, answer in self._model_answers.items():
             if answer in letters:

@@ -29,6 +29,18 @@ class ClassList:
             person.keys.pop("participant", None)  # Moodle's numbers hold for one assignment
         return Roster(people.values())
 
+    def with_known_ids(self, new: Roster) -> Roster:
+        """A new roster, with each person under the id that their stored grades are filed by."""
+        participants = {
+            (person.keys["participant"], person.name): person.id
+            for _, roster in self._rosters
+            for person in roster.people.values()
+            if "participant" in person.keys
+        }
+        numbered = {(p.keys.get("participant", ""), p.name): p.id for p in new.people.values()}
+        same = {numbered[key]: participants[key] for key in numbered.keys() & participants.keys()}
+        return new.following(self.everyone, same)
+
     def newest_first(self, chapter: str | None = None) -> list[Roster]:
         """The rosters that were given for one chapter, or all of them."""
         return [roster for name, roster in self._rosters[::-1] if chapter in (None, name)]
@@ -66,9 +78,18 @@ class Matcher:
     """Finds the students behind one chapter's senders. It never guesses."""
 
     def __init__(
-        self, class_list: ClassList, chapter: str, senders: Iterable[Sender], given: Roster | None
+        self,
+        class_list: ClassList,
+        chapter: str,
+        senders: Iterable[Sender],
+        given: Roster | None,
+        earlier: dict[str, list[str]],
     ) -> None:
-        """`given` is the roster that came with the download. It settles a tie between sections."""
+        """`given` is the roster that came with the download. It settles a tie between sections.
+
+        `earlier` has the students behind the labels of earlier downloads.
+        """
+        self._earlier_labels = {each[0]: label for label, each in earlier.items() if len(each) == 1}
         self._everyone, self._given = class_list.everyone, given or Roster()
         self._worksheet, self._groups = class_list.worksheet(chapter), class_list.groups(chapter)
         self._labels_by_name = defaultdict(set)
@@ -98,12 +119,20 @@ class Matcher:
             elif kind == "name":
                 has_namesake = len(self._labels_by_name[key]) > 1
                 found = [] if has_namesake else self._everyone.having(kind, key)
+                found = [each for each in found if not self._has_another_number(each, sender)]
             else:
                 # A plain roster may hold any of the other ids in its "id" column.
                 found = self._everyone.having(kind, key) or self._everyone.having("id", key)
             if found:
                 return found
         return []
+
+    def _has_another_number(self, person: Person, sender: Sender) -> bool:
+        """Then the sender is their namesake."""
+        if (listed := self._worksheet.people.get(person.id)) and "participant" in sender.keys:
+            return listed.keys["participant"] != sender.keys["participant"]
+        label = self._earlier_labels.get(person.id, sender.label)
+        return label != sender.label and label.startswith(sender.name)
 
 
 def _may_be(person: Person, sender: Sender) -> bool:

@@ -29,8 +29,9 @@ class System(StrEnum):
 
 
 class Content(StrEnum):
-    WORK = auto()  # it has this chapter's exercises, however well they are done
+    WORK = auto()  # it attempts this chapter's exercises, however well
     UNREADABLE = auto()  # it may hold work, but is damaged, unsafe or too large
+    UNTOUCHED = auto()  # the starter file
     OTHER_CODE = auto()  # another chapter's file, for example
     NO_CODE = auto()
 

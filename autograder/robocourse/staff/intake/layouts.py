@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,7 +26,8 @@ CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>\w{5})_(?P
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)")
 BLACKBOARD = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>_.*|\.txt)")
 BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>.*?\d{4}(?:-\d\d-\d\d)?,? .*?)(?: - .*)?$"
+    r"(?P<id>\d+)-(?P<assignment>\d+) - (?P<name>.+?) - "
+    r"(?P<time>.*?\d{4}(?:-\d\d-\d\d)?,? .*?)(?: - .*)?$"
 )
 # A folder's name has no colon, so 13:05 is written 1305, 13_05 or 105 PM.
 BARE_CLOCK = re.compile(r"(?<= )(\d{1,2})[_.h]?(\d\d)(?=( ?[AaPp]\.?[Mm]\.?)?$)")
@@ -49,6 +50,11 @@ class Download:
     system: System
     uploads: list[Upload]
     strays: list[str]  # files that belong to nobody
+    assignment: str = ""  # the LMS's title or number for it, if the download says
+
+    @property
+    def senders(self) -> list[Sender]:
+        return [sender for upload in self.uploads for sender in upload.senders]
 
 
 @dataclass
@@ -157,7 +163,10 @@ def _blackboard(entries: list[Entry], context: Context) -> Download:
             )
         return f"{login}/{found['time']}", Upload([Sender(login)], time=time)
 
-    return _grouped(System.BLACKBOARD, entries, context, read)
+    download = _grouped(System.BLACKBOARD, entries, context, read)
+    titles = Counter(who.removesuffix(login).removesuffix("_") for who, login in logins.items())
+    download.assignment = max(titles, key=titles.__getitem__, default="")
+    return download
 
 
 def _brightspace(entries: list[Entry], context: Context) -> Download:
@@ -171,7 +180,12 @@ def _brightspace(entries: list[Entry], context: Context) -> Download:
         folder = name[: found.end("time")]
         return folder, Upload([sender], time=time, return_as=f"{folder}/feedback.html")
 
-    return _grouped(System.BRIGHTSPACE, entries, context, read)
+    download = _grouped(System.BRIGHTSPACE, entries, context, read)
+    found = [BRIGHTSPACE.match(each.entries[0].parts[context.depth]) for each in download.uploads]
+    # Some sites put another number there, which differs from one hand-in to the next.
+    if len(numbers := {each["assignment"] for each in found if each}) == 1 and len(found) > 1:
+        [download.assignment] = numbers
+    return download
 
 
 def _gradescope(entries: list[Entry], context: Context) -> Download:
@@ -196,6 +210,8 @@ def _gradescope(entries: list[Entry], context: Context) -> Download:
         System.GRADESCOPE, entries, context, lambda n: (n, uploads[n]) if n in uploads else None
     )
     download.uploads = list(uploads.values())
+    if numbered := re.match(r"assignment_(\d+)_export", context.folder):
+        download.assignment = numbered[1]
     return download
 
 

@@ -28,6 +28,7 @@ NAME_COLUMNS = ("name", "fullname", "student", "studentname")
 FIRST, LAST = ("firstname", "givenname"), ("lastname", "surname", "familyname")
 GROUP_COLUMNS = ("group", "groupname", "team")
 ID_COLUMNS = [name for names in KEY_COLUMNS.values() for name in names]
+FOR_LIFE = {"lms", "number"}  # unlike a login or an email, which change with a name
 CASELESS = ("email", "github")
 PARTICIPANT = re.compile(r"\D+ (\d+)")
 
@@ -75,22 +76,40 @@ class Roster:
     def near(self, key: str) -> list[Person]:
         return self.having("near", squash(key).lstrip("0"))
 
-    def following(self, earlier: "Roster") -> "Roster":
-        """This roster, with each person under the id that their stored grades are filed by."""
-        found = {}
+    def following(self, earlier: "Roster", same: dict[str, str]) -> "Roster":
+        """This roster, with each person under the id that their stored grades are filed by.
+
+        `same` has the stored id of those who are already known to be the same person.
+        """
+        found = dict(same)
         for person in self.people.values():
-            if person.id not in earlier.people and len(same := earlier._same_as(person)) == 1:
-                found[person.id] = same.pop()
-        claims = Counter([*found.values(), *self.people])
+            holder = earlier.people.get(person.id)
+            if person.id in found or (holder and not _differ(person, holder)):
+                continue
+            if len(matches := earlier._same_as(person)) == 1:
+                found[person.id] = matches.pop()
+            elif holder:  # the login of someone who has left was given to a newcomer
+                found[person.id] = (
+                    f"{person.id} ({person.keys.get('number') or person.keys['lms']})"
+                )
+        claims = Counter(found.get(each, each) for each in self.people)
         kept = {new: old for new, old in found.items() if claims[old] == 1}
         people = (replace(each, id=kept.get(each.id, each.id)) for each in self.people.values())
         return Roster(people, self.maxima)
 
     def _same_as(self, person: Person) -> set[str]:
-        """Those who share an id with this person, and differ in none that both have."""
+        """Those who share an id with this person, and differ in none that cannot change."""
         ids = {kind: key for kind, key in person.keys.items() if kind in KEY_COLUMNS}
-        matches = [each for kind, key in ids.items() for each in self.having(kind, key)]
-        return {each.id for each in matches if matches.count(each) == len(ids.keys() & each.keys)}
+        shared: dict[str, set[str]] = defaultdict(set)
+        for kind, key in ids.items():
+            for each in self.having(kind, key):
+                shared[each.id].add(kind)
+        found = set()
+        for student, same in shared.items():
+            different = (ids.keys() & self.people[student].keys) - same
+            if not different or (same & FOR_LIFE and not different & FOR_LIFE):
+                found.add(student)
+        return found
 
     def resolve(self, key: str) -> Person:
         """The one person whom a TA means."""
@@ -100,6 +119,13 @@ class Roster:
         close = " or ".join(near or difflib.get_close_matches(key, self.people, cutoff=0.8))
         advice = f"Is it {close}?" if close else "`robocourse grades show` lists them."
         raise InputError(f"{key!r} is not one known student. {advice}")
+
+
+def _differ(one: Person, other: Person) -> bool:
+    """Whether they have other names, and differ in every id that cannot change."""
+    kinds = FOR_LIFE & one.keys.keys() & other.keys.keys()
+    same_name = not _spellings(one.name).isdisjoint(_spellings(other.name))
+    return bool(kinds) and not same_name and all(one.keys[k] != other.keys[k] for k in kinds)
 
 
 def id_flags(claimed: str, own_ids: Iterable[str]) -> list[Flag]:

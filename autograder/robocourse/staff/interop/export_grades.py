@@ -87,7 +87,11 @@ def columns_of(
 
 def _why_not_zero(term: Term, standing: Standing, lms_has_a_grade: bool) -> str:
     if lms_has_a_grade:
-        return "no work here, but the LMS has a grade"
+        return "no work here, but the LMS has a grade or a hand-in"
+    if term.submitted_at(standing.chapter, standing.student):
+        return "Moodle has a hand-in that is in no download"
+    if term.enrolled and standing.student not in term.enrolled:
+        return "not on the roster"
     if standing.chapter in term.records.columns:
         return "no score"
     if standing.student in term.absences(standing.chapter).may_have_sent:

@@ -70,7 +70,8 @@ def plan(
     if title and which is None:
         raise InputError("--column names one column, so choose its --chapter too.")
     if system == "csv":
-        return _plain(term, columns_of(term, which, missing_as_zero, lambda *_: False))
+        lms_has = LmsCopy(term, system, {}).has_a_grade
+        return _plain(term, columns_of(term, which, missing_as_zero, lms_has))
     if not term.enrolled:
         raise InputError(f"This needs {system}'s own export of the class. Give it as --roster.")
     return _ForLms(term, system, which, title).plan(missing_as_zero, fresh)
@@ -145,7 +146,7 @@ class _ForLms:
     def _fill(self, column: Column) -> list[Filled]:
         filled: dict[str, Filled] = {}
         left = {cause: [*students] for cause, students in column.unknown.items()}
-        earlier = self._earlier(column)
+        earlier = [each.grades for each in self._earlier(column)]
         excused_by_us = {key for grades in earlier for key in grades if grades[key] == EXCUSED}
         may_end_an_excuse = column.by_hand | excused_by_us
         for student in self._people:
@@ -168,6 +169,8 @@ class _ForLms:
         for cause, students in left.items():
             reachable = [each for each in students if each in self._people]
             self._remark(f"Left as it is in {self._lms.name} ({column.name}, {cause})", reachable)
+        self._remark_on_outdated(column, earlier)
+        self._require_own_columns(column, list(filled))
         for place in (each.place for each in filled.values()):
             if not place.source:
                 remark = f"The roster has no column {place.header!r}. To use another: --column."
@@ -176,15 +179,47 @@ class _ForLms:
                 remark = f"{column.name} is scaled from {column.most:g} to {place.most:g} points."
                 self._export.remarks.append(remark)
         grades = {k: g for each in filled.values() for k, g in each.cells.items() if g is not None}
-        if grades and [grades] != earlier[-1:]:
-            fact = Exported(system=self._system, column=column.name, grades=grades)
+        last = earlier[-1] if earlier else {}
+        self._remark(
+            f"Changed since the last export of {column.name}",
+            [
+                f"{key} ({grade_text(last[key])} → {grade_text(grade)})"
+                for key, grade in grades.items()
+                if last.get(key, grade) != grade
+            ],
+        )
+        fact = Exported(system=self._system, column=column.name, grades=grades, headers=[*filled])
+        if grades and [fact] != self._earlier(column)[-1:]:
             self._export.facts.append(fact)
         return list(filled.values())
 
-    def _earlier(self, column: Column) -> list[dict[str, Grade]]:
-        """What earlier exports gave, oldest first."""
+    def _earlier(self, column: Column) -> list[Exported]:
+        """Oldest first."""
         exports = (each.fact for each in self._term.records.exports)
-        return [e.grades for e in exports if (e.system, e.column) == (self._system, column.name)]
+        return [e for e in exports if (e.system, e.column) == (self._system, column.name)]
+
+    def _remark_on_outdated(self, column: Column, earlier: list[dict[str, Grade]]) -> None:
+        """An import cannot take a grade back, so the TA must."""
+        given = {student: grade for grades in earlier for student, grade in grades.items()}
+        outdated = given.keys() & self._people.keys() - column.grades.keys()
+        self._remark(
+            f"An earlier export gave a grade for {column.name} that no longer holds. "
+            f"If you imported it, clear it in {self._lms.name} by hand",
+            [f"{student} ({grade_text(given[student])})" for student in outdated],
+        )
+
+    def _require_own_columns(self, column: Column, headers: list[str]) -> None:
+        """Last week's command, with only its chapter changed, must not overwrite last week."""
+        newest = {
+            e.fact.column: e for e in self._term.records.exports if e.fact.system == self._system
+        }
+        for name, (fact, _, transaction) in newest.items():
+            if name != column.name and (taken := set(headers) & set(fact.headers)):
+                raise InputError(
+                    f"{min(taken)!r} already got the grades of {name}. Check --chapter and "
+                    "--column. If it is that export which was wrong, first run: "
+                    f"robocourse grades undo {self._term.ledger.folder} {transaction.command}"
+                )
 
     def _repeat_what_is_there(self, filled: list[Filled], fresh: Roster) -> None:
         """Fills gaps with what the LMS holds right now, which changes nothing there."""
@@ -203,7 +238,7 @@ class _ForLms:
 
     def _graded_again(self, filled: Filled) -> dict[str, datetime]:
         """Moodle skips a row that was graded after its date, and our last import did grade it."""
-        earlier, found = self._earlier(filled.column), {}
+        earlier, found = [each.grades for each in self._earlier(filled.column)], {}
         for student, grade in filled.cells.items():
             others = [each[student] for each in earlier if each.get(student, grade) != grade]
             if others and others[-1] != grade_in(self._copy.place(filled.column, student).held):
@@ -241,6 +276,10 @@ def _without_gaps(
             parts[students].append(each)
     tables = [(filled, complete), *((part, list(students)) for students, part in parts.items())]
     return [table for table in tables if table[1]]
+
+
+def grade_text(grade: Grade) -> str:
+    return grade if isinstance(grade, str) else f"{grade:g}"
 
 
 def _some(students: list[str]) -> str:

@@ -22,7 +22,7 @@ from robocourse.staff.interop.export_grades import require_current
 from robocourse.staff.web import feedback as views
 from robocourse.staff.web.pages import page_name
 
-SEPARATELY = "Each member has their own mark for this."
+SEPARATELY = "Each member was marked separately for this."
 
 
 def pack_feedback(term: Term, chapter: str, stream: IO[bytes], tick: Callable[[], None]) -> int:
@@ -70,9 +70,10 @@ def _for_team(term: Term, original: HandIn, standings: list[Standing]) -> views.
     if not hand_in or not (shared := shared_result(term, standings[0].chapter, hand_in)):
         return views.Feedback(name, "See the course's gradebook")
     for item, mark in shared.items.items():
-        given = [each.items.get(item) for each in results if each and same_work]
-        if len(given) > 1 and given[0] and all(each == given[0] for each in given):
-            shared.items[item] = given[0]
+        given = [each.items[item] for each in results if each and same_work and item in each.items]
+        if len(given) > 1 and len({each.score for each in given}) == 1:
+            same_words = len({each.message for each in given}) == 1
+            shared.items[item] = given[0] if same_words else replace(given[0], message=SEPARATELY)
         elif mark.status == "pending" and mark.max_score:
             shared.items[item] = replace(mark, message=SEPARATELY)
     return views.team_feedback(name, shared)

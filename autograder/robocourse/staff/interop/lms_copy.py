@@ -4,7 +4,6 @@ import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 
 from robocourse.errors import InputError
 from robocourse.staff.gradebook.facts import EXCUSED
@@ -35,16 +34,21 @@ def grade_in(cell: str) -> Grade | None:
 
 class LmsCopy:
     def __init__(self, term: Term, system: str, titles: dict[str, str]) -> None:
-        """`titles` has the LMS's name for any column that a TA has named."""
-        self._system, self._titles = system, titles
+        """`titles` has the LMS's name for a column that a TA names now. Earlier names hold too."""
+        self._system, self._named = system, titles
+        exports = (each.fact for each in term.records.exports)
+        self._remembered = {e.column: e.headers for e in exports if system in (e.system, "csv")}
         self._rosters = term.class_list.newest_first()
         self._headers: dict[str, list[tuple[Roster, str]]] = {}
-        self.worksheet = cache(term.class_list.worksheet)
+        self.worksheet = term.worksheet
 
     def place(self, column: Column, student: str) -> Place:
         """Sections may be separate courses in the LMS, each with a column of its own."""
-        title = self._titles.get(column.name, column.title)
-        if self._system == "moodle" and (row := self.worksheet(column.name).people.get(student)):
+        title = self._named.get(column.name) or next(
+            iter(self._remembered.get(column.name, [])), column.title
+        )
+        row = self.worksheet(column.name).people.get(student)
+        if row and self._system in ("moodle", "csv"):
             most = _points(row.cell("maximumgrade"), column)
             return Place(title, most, row.cell("grade"), self.worksheet(column.name))
         if not (found := self._found(column)):
@@ -66,18 +70,19 @@ class LmsCopy:
         """Each roster that has this column, newest first, with its header there."""
         if column.name in self._headers:
             return self._headers[column.name]
-        title = self._titles.get(column.name)
-        wanted = set(map(squash, [title] if title else [column.title, *column.other_titles]))
+        title = self._named.get(column.name)
+        titles = [title] if title else self._remembered.get(column.name)
+        wanted = set(map(squash, titles or [column.title, *column.other_titles]))
         found: list[tuple[Roster, str]] = []
         for roster in self._rosters:
             fitting = [h for h in _headers(roster) if {squash(h), squash(_title(h))} & wanted]
-            if len(fitting) > 1 and not found:
+            if len(fitting) > 1 and not found and self._system != "csv":
                 names = ", ".join(fitting)
                 raise InputError(f"Several columns fit: {names}. Give one whole as --column.")
             found += [(roster, header) for header in fitting[:1]]
-        if not found and self._system != "moodle":
+        if not found and self._system not in ("moodle", "csv"):
             headers = [header for roster in self._rosters for header in _headers(roster)]
-            _refuse_a_misspelling(title or column.title, headers)
+            _refuse_a_misspelling((titles or [column.title])[0], headers)
         self._headers[column.name] = found
         return found
 

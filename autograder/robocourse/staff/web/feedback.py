@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from robocourse.course.chapter import Chapter
 from robocourse.errors import printable
-from robocourse.judge.results import Mark, Picture, Result
+from robocourse.judge.results import Picture, Result
 from robocourse.model.flags import FlagKind
 from robocourse.report.progress import mark_text
 from robocourse.staff.gradebook.standing import Standing, State
@@ -56,12 +56,6 @@ def team_feedback(name: str, result: Result) -> Feedback:
     return Feedback(name, headline, "so far" if waiting else "", notes, result)
 
 
-def status_words(mark: Mark) -> str:
-    if mark.status == "pending":
-        return "waiting to be marked" if mark.max_score else "handed in"
-    return "part marks" if 0 < (mark.score or 0) < mark.max_score else mark.status
-
-
 def feedback_page(chapter: Chapter, feedback: Feedback, png: ReadPicture) -> str:
     def source(picture: Picture | None) -> Markup | None:
         if not (data := picture and png(picture)):
@@ -74,7 +68,6 @@ def feedback_page(chapter: Chapter, feedback: Feedback, png: ReadPicture) -> str
         titles={item.name: item.title for item in chapter.items},
         feedback=feedback,
         marks=feedback.result.items if feedback.result else {},
-        status_words=status_words,
         source=source,
     )
 
@@ -84,7 +77,7 @@ def feedback_text(chapter: Chapter, feedback: Feedback) -> str:
     lines += [f"{feedback.headline} {feedback.caption}".strip(), "", *feedback.notes]
     for name, mark in feedback.result.items.items() if feedback.result else []:
         score = "" if mark.score is None else f", {mark.score:g} / {mark.max_score:g}"
-        lines += ["", f"{name}: {status_words(mark)}{score}"]
+        lines += ["", f"{name}: {mark.status_in_words}{score}"]
         if mark.message:
             lines += [f"    {line}" for line in mark_text(mark).splitlines()]
     return printable("\n".join(lines)) + "\n"

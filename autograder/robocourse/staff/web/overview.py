@@ -33,6 +33,7 @@ class Overview:
         self._rows: list[tuple[Link, str, float | None, str]] = []
         self._shares: list[float] = []  # of the final grades, as an export gives them
         self._statuses: dict[str, Counter[str]] = defaultdict(Counter)
+        self._written: dict[str, list[float]] = defaultdict(list)  # each mark's share
         self._groups: dict[tuple[str, str], Group] = {}
         self._flags: list[tuple[Link, list[str]]] = []
         self._warnings: set[str] = set()  # about the whole chapter
@@ -52,6 +53,8 @@ class Overview:
                 continue  # nobody marks it
             if mark.status != "pending" or standing.state is State.PENDING:
                 self._statuses[item][mark.status] += 1
+            if mark.kind == "written" and mark.score is not None:
+                self._written[item].append(mark.score / mark.max_score)
             if (key := mark.mistake or mark.signature) and mark.status != "missing":
                 example = None if mark.mistake else mark.example
                 new = Group(item, mark.mistake, mark.message, example)
@@ -69,6 +72,7 @@ class Overview:
             median=statistics.median(self._shares or [0]),
             bars=[bars[index] for index in range(BARS)],
             statuses=self._statuses,
+            means={item: statistics.fmean(shares) for item, shares in self._written.items()},
             named=[group for group in groups if group.name][:SHOWN_GROUPS],
             unnamed=[group for group in groups if not group.name][:SHOWN_GROUPS],
             flags=self._flags,
