@@ -1,6 +1,7 @@
 """What TAs really bring: odd names, nested zips, unsafe archives and untidy rosters."""
 
 import io
+import re
 import sys
 import unicodedata
 import zipfile
@@ -114,6 +115,16 @@ def test_a_blank_notebook_is_no_rival_and_does_not_hide_a_large_one(tmp_path):
     files = {f"a/{FILE}": RIGHT, "a/colab/blank.ipynb": blank, f"b/{FILE}": STUB}
     found = works(write_tree(tmp_path, files | {"b/mine.ipynb": bytes(33 << 20)}))
     assert (found["a"].flags, found["b"].content) == ([], Content.UNREADABLE)
+
+
+def test_nbgraders_blank_notebook_is_untouched_too(tmp_path):
+    blank = re.sub(
+        r"raise NotImplementedError.*", "# YOUR CODE HERE\n    raise NotImplementedError()", STUB
+    )
+    assert (
+        works(write_tree(tmp_path, {"a/hw.ipynb": as_notebook(blank)}))["a"].content
+        is Content.UNTOUCHED
+    )
 
 
 def test_a_zip_of_folders_may_be_wrapped_in_one_more(tmp_path):

@@ -61,14 +61,13 @@ class Uploads:
     """The latest upload of each student to each chapter."""
 
     def __init__(self):
-        self.latest, self.count, self.ever = {}, 0, set()
+        self.latest, self.count = {}, 0
 
     def add(self, chapter, student, work, rungs, alias):
         before = self.latest.get((chapter, student))
         later = [time for time in LADDER if not before or time > before.time]
         time = later[rungs] if rungs < len(later) else max(LADDER[-1], before.time) + DAY
         self.count += 1
-        self.ever.add((chapter, student, work))
         self.latest[chapter, student] = Upload(student, work, time, 5000 + self.count, alias)
 
     def of(self, chapter, students):

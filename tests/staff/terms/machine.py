@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from . import course, tool, views
-from .gaps import GAPS
 from .lms import (
     GROUP,
     MEMBERS,
@@ -85,34 +84,20 @@ class Term(Player, RuleBasedStateMachine):
         self.count("steps")
         self.check()
 
-    def named(self):
-        """Those whom a TA may name in a chapter in which they have no work."""
-        if "a download's name is unknown once it has an owner" in GAPS:
-            return [each for each in self.book.students() if each in self.book.roster]
-        return self.book.students()
-
     def pick(self, rng):
         """A student and a chapter, more often one with work."""
         pairs = [(s, c) for s in self.book.students() for c in self.book.chapters()]
         with_work = [pair for pair in pairs if self.book.counted(*pair)[0]]
-        pairs = [pair for pair in pairs if pair[0] in self.named()]
         return rng.choice(pairs + with_work * 2)
 
     # Downloads.
 
     def upload(self, rng, chapter, student, work):
         alias = ""
-        if work.kind == "stub" and "the stub replaces real work" in GAPS:
-            work = replace(work, kind="empty")
         if self.system == "folders" and chapter == TWO and student in MEMBERS:
             student, alias = MEMBERS[0], GROUP
         if self.system == "folders" and student == "bo" and rng.random() < 0.6:
             alias = "Bo"
-        again = (
-            self.system in ("moodle", "folders") and (chapter, student, work) in self.uploads.ever
-        )
-        if again and "an earlier file, uploaded again with a later time" in GAPS:
-            return
         self.uploads.add(chapter, student, work, rng.randrange(8), alias)
 
     def new_download(self, rng):
@@ -131,31 +116,20 @@ class Term(Player, RuleBasedStateMachine):
         chapter, options, effects = download.chapter, [download.write(self.new_path("class"))], []
         if download.system == "moodle":
             options += ["--roster", self.write("worksheet.csv", download.worksheet())]
-            times, effects = download.times(), [(Book.add_section, STUDENTS)]
+            times = [replace(each, from_worksheet=True) for each in download.times()]
+            effects = [(Book.add_section, STUDENTS)]
         else:
             if roster:
                 option, effect = self.roster(roster)
                 options, effects = options + option, [effect]
-            if "a download's name is unknown once it has an owner" in GAPS:
-                taken = {GROUP, *(name for name in NEAR_MISSES if name in self.book.names)}
-                times = [each for each in times if each.name not in taken]
             if times:
                 options += ["--times", self.write("times.csv", times_sheet(chapter, times))]
         arguments, run = self.grading(chapter, *options, never_lower=never_lower)
         return arguments, [*effects, (Book.receive, chapter, [*download.hand_ins(), *times]), run]
 
-    def skips(self, download):
-        if "a download of removed students alone" not in GAPS:
-            return not download.uploads
-        gone = self.book.removed
-        return all(
-            {each.student, *self.book.owners(download.hand_in(each).name)} & gone
-            for each in download.uploads
-        )
-
     def take(self, kinds, download, **options):
         works = [each.work for each in download.uploads]
-        if self.skips(download):
+        if not works:
             return
         others = sum(work.chapter != download.chapter for work in works)
         arguments, effects = self.prepare(download, **options)
@@ -164,13 +138,6 @@ class Term(Player, RuleBasedStateMachine):
             return
         if self.command(kinds, arguments, effects):
             self.stored.handed_in |= {course.content(w) for w in works if w.kind != "damaged"}
-
-    def backdates(self, chapter, row):
-        """Whether a row has a time that is new, and earlier than one that the student has."""
-        rows = [each for each in self.book.arrivals.get(chapter, []) if isinstance(each, Time)]
-        owners = self.book.owners(row.name)
-        given = [each.time for each in rows if self.book.owners(each.name) == owners]
-        return row.time not in given and row.time < max(given, default=row.time)
 
     def times_for(self, rng, download):
         """For a system that gives no times: none, this download's, or last week's."""
@@ -182,8 +149,6 @@ class Term(Player, RuleBasedStateMachine):
             return [], []
         known = {*self.book.names, *(each.name for each in download.hand_ins())}
         times = [each for each in source.times() if each.name in known]
-        if "an old row of --times brings back an older file" in GAPS:
-            times = [each for each in times if not self.backdates(download.chapter, each)]
         return ["fresh times" if source is download else "last week's times"], times
 
     @rule(rng=RANDOM)
@@ -222,16 +187,14 @@ class Term(Player, RuleBasedStateMachine):
     @rule(rng=RANDOM)
     def a_tas_file(self, rng):
         student, chapter = self.pick(rng)
-        work = rng.choice(course.attempts(chapter))
+        # An unmatched hand-in's own file would also match it, which the model leaves to `match`.
+        unmatched = [e.work for e in self.book.hand_ins(chapter) if e.name not in self.book.names]
+        work = rng.choice([each for each in course.attempts(chapter) if each not in unmatched])
         note(f"    {work}")
         path = self.write("fixed.py", course.content(work).decode())
         arguments, run = self.grading(chapter, path, student=student)
         received = Book.receive, chapter, [HandIn(student, work, from_ta=True)]
-        undoable = list(self.undoable)
         self.command(["a TA's file"], arguments, [received, run])
-        timed_by_rows = self.system in ("folders", "canvas", "moodle")
-        if timed_by_rows and "undoing a TA's file takes a later time with it" in GAPS:
-            self.undoable = undoable
         self.stored.handed_in.add(course.content(work))
 
     # Runs that do not finish.
@@ -264,7 +227,7 @@ class Term(Player, RuleBasedStateMachine):
     @rule(rng=RANDOM)
     def a_kill(self, rng):
         download, students = self.plain_download(rng)
-        if not self.skips(download):
+        if download.uploads:
             arguments, effects = self.prepare(download, roster=students)
             survives = rng.randrange(rng.choice([8, 30]))
             note(f"    killed after {survives} writes")
@@ -275,7 +238,7 @@ class Term(Player, RuleBasedStateMachine):
     @rule(rng=RANDOM)
     def times_with_an_unknown_id(self, rng):
         download, _ = self.plain_download(rng)
-        if not self.skips(download):
+        if download.uploads:
             mistyped, _ = self.prepare(download, times=[*download.times(), Time("nobody", 0)])
             assert "nobody" in self.run(*mistyped).refusal
             export = "grades", "export", OUT, "--format", "csv", "--chapter", download.chapter
@@ -354,7 +317,7 @@ class Term(Player, RuleBasedStateMachine):
 
     @rule(rng=RANDOM)
     def add_the_exam(self, rng):
-        weight, students = rng.choice([1, 3]), self.named()
+        weight, students = rng.choice([1, 3]), self.book.students()
         scores = {student: rng.choice([None, 0, 35, 35, 50]) for student in students}
         sheet = self.write("exam.csv", csv_text([("student", "score"), *scores.items()]))
         note(f"    {scores}")
@@ -381,8 +344,6 @@ class Term(Player, RuleBasedStateMachine):
     @rule(rng=RANDOM)
     def remove(self, rng):
         names = [each for each in self.book.students() if each != "ada"]
-        if "a removed name's work does not return with a roster" in GAPS:
-            names = [each for each in names if each in (*STUDENTS, *NEAR_MISSES)]
         student = rng.choice(names)
         self.command(["remove"], ["grades", "remove", OUT, student], [(Book.remove, student)])
 
@@ -437,8 +398,6 @@ class Term(Player, RuleBasedStateMachine):
         owners = [student for row in rows for student in self.book.owners(row["student"])]
         gone = not all(self.book.ever_wrote(r["student"], chapter, r["answer"]) for r in rows)
         gone = gone or not set(owners) <= set(self.book.students())
-        if "a download's name is unknown once it has an owner" in GAPS:
-            gone = gone or not {row["student"] for row in rows} <= set(self.book.students())
         arguments = "grades", "set", OUT, chapter, "--from", path
         if self.command([kind], arguments, effects, may_refuse=gone or not rows):
             self.stored.typed -= {(chapter, r["answer id"], r["score"], r["comment"]) for r in rows}
@@ -479,8 +438,6 @@ class Term(Player, RuleBasedStateMachine):
         course.write_rules(self.folder, self.rules)
         self.check()
         choice = rng.choice(["plain", "plain", "never lower", "never lower", "later"])
-        if self.history.undos and "--never-lower after an undone regrade" in GAPS:
-            choice = choice.replace("never lower", "plain")
         if choice == "plain":
             self.regrade("a regrade", chapter)
         elif choice == "never lower":

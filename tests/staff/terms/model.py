@@ -79,8 +79,8 @@ class HandIn:
     number: int | None = None
     from_ta: bool = False
 
-    def older_than(self, other):
-        for own, others in ((self.time, other.time), (self.number, other.number)):
+    def older_than(self, other, times):
+        for own, others in ((self.number, other.number), (times[self], times[other])):
             if own is not None and others is not None:
                 return own < others
         return False
@@ -92,6 +92,7 @@ class Time:
 
     name: str
     time: int
+    from_worksheet: bool = False
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ class Book:
     held: dict = field(default_factory=dict)  # (student, column): what their roster showed
     sections: dict = field(default_factory=dict)  # student: their section on their latest roster
     removed: set = field(default_factory=set)
-    arrivals: dict = field(default_factory=dict)  # chapter: its hand-ins and times, in order
+    arrivals: dict = field(default_factory=dict)  # chapter: each command's hand-ins and times
     graded_with: dict = field(default_factory=dict)  # (chapter, work): the rules at that time
     decisions: list = field(default_factory=list)
     applied_rows: list = field(default_factory=list)
@@ -177,7 +178,7 @@ class Book:
                 self.decide(row[0])
 
     def receive(self, chapter, arrivals):
-        self.arrivals.setdefault(chapter, []).extend(arrivals)
+        self.arrivals.setdefault(chapter, []).append(arrivals)
 
     # Who is in the class.
 
@@ -185,7 +186,7 @@ class Book:
         return self.names.get(name, (name,))
 
     def students(self):
-        names = {each.name for arrivals in self.arrivals.values() for each in arrivals}
+        names = {each.name for chapter in CHAPTERS for each in self.hand_ins(chapter)}
         listed = self.roster | {student for name in names for student in self.owners(name)}
         return sorted(listed - self.removed)
 
@@ -198,7 +199,7 @@ class Book:
         return [
             chapter
             for chapter in CHAPTERS
-            if any(students & set(self.owners(e.name)) for e in self.arrivals.get(chapter, []))
+            if any(students & set(self.owners(e.name)) for e in self.hand_ins(chapter))
         ]
 
     def columns(self):
@@ -206,45 +207,45 @@ class Book:
 
     # Which hand-in counts.
 
+    def hand_ins(self, chapter):
+        arrivals = [each for command in self.arrivals.get(chapter, []) for each in command]
+        return [each for each in arrivals if isinstance(each, HandIn)]
+
+    def timeline(self, student, chapter):
+        """The student's hand-ins in the order in which they first came, and each one's time."""
+        order, times, given = [], {}, set()
+        for command in self.arrivals.get(chapter, []):
+            own = [each for each in command if student in self.owners(each.name)]
+            row = next((each for each in own if isinstance(each, Time)), None)
+            arrived = None
+            for each in (replace(e, name=student) for e in own if isinstance(e, HandIn)):
+                if each.from_ta:
+                    order.append(each)
+                    continue
+                if each in times and row and comes_back(each, row, order, times, chapter):
+                    each = replace(each, time=row.time)
+                if each not in times:
+                    order.append(arrived := each)
+                    times[each] = each.time
+            if row and times and row.time not in given:
+                newest = list(times)[-1]
+                if takes_time(newest, row, times, is_new=newest == arrived):
+                    times[newest] = row.time
+                    given.add(row.time)
+        return order, times
+
     def counted(self, student, chapter):
         """The file that counts, and its time."""
-        seen, times = [], {}
-        newest = best = tas_file = stands_for = None
-        for each in self.arrivals.get(chapter, []):
-            if student not in self.owners(each.name):
-                continue
-            if isinstance(each, Time):
-                if newest and each.time not in times.values():
-                    times[newest] = each.time
-                continue
-            if each.from_ta:
-                tas_file, stands_for = each.work, best
-                if newest and newest.work.kind == "damaged":  # the TA has probably mended it
-                    stands_for = newest
-                continue
-            hand_in = replace(each, name=student)
-            if hand_in in seen:
-                continue
-            seen.append(hand_in)
-            times[hand_in] = hand_in.time
-            if not (newest and hand_in.older_than(newest)):
-                newest = hand_in
-            if best is None or replaces(hand_in, best, chapter):
-                if best and best.work == hand_in.work:
-                    stands_for = hand_in
-                elif hand_in.work.answers(chapter):
-                    tas_file = None
-                best = hand_in
-        if tas_file:
-            return tas_file, times.get(stands_for)
-        return (best.work, times[best]) if best else (None, None)
+        order, times = self.timeline(student, chapter)
+        tas_file, own = choose(order, times, chapter)
+        return tas_file or (own and own.work), times.get(own)
 
     def answer(self, student, chapter):
         work, _ = self.counted(student, chapter)
         return work.answer if work and work.answers(chapter) else ""
 
     def ever_wrote(self, name, chapter, answer):
-        hand_ins = [each for each in self.arrivals.get(chapter, []) if isinstance(each, HandIn)]
+        hand_ins = self.hand_ins(chapter)
         own = [each for each in hand_ins if set(self.owners(name)) <= set(self.owners(each.name))]
         return any(each.work.answers(chapter) and each.work.answer == answer for each in own)
 
@@ -336,7 +337,11 @@ class Book:
     # Totals and exports.
 
     def counts_as_zero(self, student, column, rules):
-        if column == EXAM or self.deadline(student, column, rules) == NOT_YET:
+        if (
+            column == EXAM
+            or student not in self.roster
+            or self.deadline(student, column, rules) == NOT_YET
+        ):
             return False
         with_work = {each for each in self.students() if self.counted(each, column)[0]}
         missing = self.roster & set(self.students()) - with_work
@@ -384,12 +389,64 @@ class Book:
         return sum(percent * weight for percent, weight in kept) / sum(w for _, w in kept)
 
 
-def replaces(new, old, chapter):
+def choose(order, times, chapter):
+    """A TA's file if one counts, and the hand-in that counts or that the TA's file stands for."""
+    newest = best = tas_file = stands_for = None
+    earlier = []
+    for each in order:
+        if each.from_ta:
+            same = [old for old in earlier if old.work == each.work]
+            current = stands_for if tas_file else best
+            tas_file, stands_for = each.work, current
+            if same and current not in same:  # the TA has picked an earlier attempt
+                stands_for = same[-1]
+            elif not same and newest and newest.work.kind == "damaged":  # or has mended this one
+                stands_for = newest
+            best, newest = stands_for, None
+            continue
+        is_older = best and each.older_than(best, times)
+        if not is_older:
+            newest = each
+        if tas_file:
+            is_new_content = each.work == tas_file or each.work not in [e.work for e in earlier]
+            if each.work.answers(chapter) and not is_older and is_new_content:
+                tas_file, best = None, each
+        elif best is None or replaces(each, best, chapter, times):
+            if is_older and best.work.kind == "damaged":
+                newest = best
+            best = each
+        earlier.append(each)
+    return tas_file, best
+
+
+def comes_back(hand_in, row, order, times, chapter):
+    """An earlier file is a new hand-in if it comes with a time later than all the others."""
+    if hand_in.time is not None or hand_in.number is not None:
+        return False
+    _, current = choose(order, times, chapter)
+    is_latest = all(time is not None and time < row.time for time in times.values())
+    return is_latest and current is not None and current.work != hand_in.work
+
+
+def takes_time(hand_in, row, times, is_new):
+    if row.time in times.values():
+        return False
+    if row.from_worksheet:
+        return times[hand_in] is None
+    others = [each for each in times if each != hand_in and times[each] is not None]
+    if hand_in.number is not None:
+        others = [each for each in others if each.number < hand_in.number]
+    elif is_new:
+        return True
+    return all(times[each] <= row.time for each in others)
+
+
+def replaces(new, old, chapter, times):
     """Work outranks a damaged file, which may hold work, and that outranks a file with none."""
     ranks = [(each.work.answers(chapter), each.work.kind == "damaged") for each in (new, old)]
     if ranks[0] != ranks[1]:
         return ranks[0] > ranks[1]
-    return not new.older_than(old)
+    return not new.older_than(old, times)
 
 
 class History:

@@ -64,4 +64,8 @@ def test_a_few_terms():
 
 @pytest.mark.full
 def test_many_terms():
-    play(int(os.environ.get("TERMS") or 200), int(os.environ.get("SEED") or 1), shrink=True)
+    play(
+        int(os.environ.get("TERMS") or 200),
+        int(os.environ.get("SEED") or 1),
+        shrink=not os.environ.get("NO_SHRINK"),
+    )

@@ -2,13 +2,11 @@
 
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from pytest import approx
 
-from .gaps import GAPS
 from .lms import Canvas, csv_rows
 from .model import EXCUSED, TOTAL, WRITTEN
 from .tool import output_of, run
@@ -157,8 +155,6 @@ def check_csv(book, rules, missing_as_zero):
     paths = export(book, rules, "csv", missing_as_zero)
     if not paths:
         return
-    if "the csv gives 0 although the LMS holds a grade" in GAPS:
-        book = replace(book, held={})
     rows = {row["student"]: row for row in csv_rows(paths[0])}
     require("csv", "rows", sorted(rows), book.students())
     for student, row in rows.items():

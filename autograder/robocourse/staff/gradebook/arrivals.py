@@ -215,11 +215,13 @@ def _would_reorder(term: Term, new: TimeGiven) -> bool:
     dossier = term.records.dossier(new.chapter, new.student)
     attempts = term.attempts(new.chapter, new.student)
     hand_in, _, arrival = next(each for each in dossier.arrivals if each.fact.id == new.hand_in)
-    if hand_in.by_hand or arrival.command == term.ledger.command:
-        return False  # with its own times, an older download shows itself for what it is
     others = [
         each for each in attempts.every.values() if each.id != hand_in.id and not each.by_hand
     ]
+    if hand_in.number:
+        others = [each for each in others if each.number < hand_in.number]
+    elif hand_in.by_hand or arrival.command == term.ledger.command:
+        return False  # with its own times, an older download shows itself for what it is
     return any(time > new.value for each in others if (time := time_of(each, attempts, dossier)))
 
 

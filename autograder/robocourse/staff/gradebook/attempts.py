@@ -90,7 +90,7 @@ def stood_for(new: HandIn, attempts: Attempts) -> str:
 
 
 def _is_older(new: HandIn, old: HandIn, attempts: Attempts, dossier: Dossier) -> bool:
+    if new.number and (old_number := attempts.every.get(old.stands_for, old).number):
+        return new.number < old_number
     new_time, old_time = (time_of(each, attempts, dossier) for each in (new, old))
-    if new_time and old_time:
-        return new_time < old_time
-    return 0 < new.number < attempts.every.get(old.stands_for, old).number
+    return bool(new_time and old_time and new_time < old_time)

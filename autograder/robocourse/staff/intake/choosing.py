@@ -1,6 +1,7 @@
 """Finds the work among a student's files, by what is in them."""
 
 import ast
+import re
 from dataclasses import dataclass, field
 
 from robocourse.course.chapter import Chapter
@@ -30,6 +31,8 @@ from robocourse.staff.intake.hand_in import Content
 STAFF_FOLDERS = {"answers", "solutions", "autograder", "shared"}
 COURSE_MARKS = {"course.toml", "assignments", ".release"}
 SHORTEST_COPIED_ANSWER = 40  # letters. Two people may well write a shorter one alike.
+# The line that a student replaces, in our stubs and in nbgrader's, without its spaces.
+UNWRITTEN = re.compile(r'(#YOURCODEHERE)?raiseNotImplementedError(\(("[^"]*")?\))?')
 MOST_RIVALS = 5
 
 
@@ -78,12 +81,11 @@ class Chooser:
             content = Content.OTHER_CODE if every_name else Content.NO_CODE
             return Choice(content, path, data, code=squeeze(text))
         choice = Choice(Content.WORK, path, data, len(names), code=squeeze(text))
-        choice.attempted = sum(todo_text(name) not in text for name in names)
-        # An answer may sit above the stub's line, so any edit of an exercise counts for something.
-        if not choice.attempted and any(self._blanks[name] not in choice.code for name in names):
-            choice.attempted = 1
-        if not choice.attempted:
+        unwritten = UNWRITTEN.sub("?", choice.code)
+        if all(self._blanks[name] in unwritten for name in names):
             choice.content = Content.UNTOUCHED
+        else:  # an answer may sit above the stub's line, so any edit counts for something
+            choice.attempted = max(1, sum(todo_text(name) not in text for name in names))
         letters = letters_of(choice.code)
         for name, answer in self._model_answers.items():
             if answer in letters:
@@ -135,7 +137,8 @@ def _blank_exercises(chapter: Chapter) -> dict[str, str]:
     """Each exercise as students get it, without its spaces."""
     lines = (stub := stub_source(chapter)).split("\n")
     found = definitions(parse(stub, chapter.stub))
-    return {name: squeeze("".join(lines[line_span(node)])) for name, node in found.items()}
+    code = {name: squeeze("".join(lines[line_span(node)])) for name, node in found.items()}
+    return {name: UNWRITTEN.sub("?", text) for name, text in code.items()}
 
 
 def _model_answers(chapter: Chapter) -> dict[str, str]:

@@ -77,7 +77,11 @@ def by_student(uploads: list[dict[str, HandIn]]) -> dict[str, list[HandIn]]:
 
 def require_this_chapter(hand_ins: dict[str, list[HandIn]], chapter: Chapter, path: Path) -> None:
     """A class does not hand in the wrong chapter together. A TA has mistyped."""
-    contents = [{each.content for each in attempts} for attempts in hand_ins.values()]
+    by_sender = defaultdict(set)  # so that a group counts once
+    for student, attempts in hand_ins.items():
+        for each in attempts:
+            by_sender[tuple(each.team) or (student,)].add(each.content)
+    contents = by_sender.values()
     other = sum(Content.OTHER_CODE in each and Content.WORK not in each for each in contents)
     if not contents or (other > 1 and 2 * other > len(contents)):
         raise InputError(
