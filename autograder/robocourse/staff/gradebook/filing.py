@@ -25,7 +25,8 @@ def filing(
     settled = {
         match.label: match.students
         for match in matches
-        if match.by_hand and (match.chapter == chapter or len(match.students) == 1)
+        if (match.by_hand or download.system is System.BY_HAND)
+        and (match.chapter == chapter or len(match.students) == 1)
     }
 
     def students_of(sender: Sender) -> list[str]:
@@ -60,10 +61,11 @@ def new_matches(term: Term, given: Roster) -> Iterator[facts.Matched]:
         for label, sender in senders.items():
             if students := matcher.students(sender, system):
                 owners[label] = students
+                del unmatched[chapter, label]
                 yield facts.Matched(chapter=chapter, label=label, students=students)
-    # The label may also have a score or an extension where it has no work.
+    # In other chapters the label may have a score, an extension or a file that a TA chose.
     for (chapter, label), hand_in in unmatched.items():
-        if not hand_in and label in owners:
+        if label in owners and (not hand_in or hand_in.by_hand):
             yield facts.Matched(chapter=chapter, label=label, students=owners[label])
 
 
