@@ -189,7 +189,9 @@ class Term(Player, RuleBasedStateMachine):
         student, chapter = self.pick(rng)
         # An unmatched hand-in's own file would also match it, which the model leaves to `match`.
         unmatched = [e.work for e in self.book.hand_ins(chapter) if e.name not in self.book.names]
-        work = rng.choice([each for each in course.attempts(chapter) if each not in unmatched])
+        if not (works := [each for each in course.attempts(chapter) if each not in unmatched]):
+            return
+        work = rng.choice(works)
         note(f"    {work}")
         path = self.write("fixed.py", course.content(work).decode())
         arguments, run = self.grading(chapter, path, student=student)
@@ -398,6 +400,8 @@ class Term(Player, RuleBasedStateMachine):
         owners = [student for row in rows for student in self.book.owners(row["student"])]
         gone = not all(self.book.ever_wrote(r["student"], chapter, r["answer"]) for r in rows)
         gone = gone or not set(owners) <= set(self.book.students())
+        # A score that was given out of other points has to be looked at again.
+        gone = gone or any(float(r["out of"]) != self.rules.written_points[chapter] for r in rows)
         arguments = "grades", "set", OUT, chapter, "--from", path
         if self.command([kind], arguments, effects, may_refuse=gone or not rows):
             self.stored.typed -= {(chapter, r["answer id"], r["score"], r["comment"]) for r in rows}

@@ -1,4 +1,4 @@
-"""Random terms. `make terms SEED=7 TERMS=200` plays more of them."""
+"""Random terms. `make terms SEED=7 TERMS=200` plays more. NO_SHRINK=1 reports a failure at once."""
 
 import os
 

@@ -146,20 +146,23 @@ def with_returns(
 def read_times(path: Path, term: Term, chapter: str) -> dict[str, datetime]:
     rows, column = sheets.rows_of(path, TIME)
     times: dict[str, datetime] = {}
-    senders = defaultdict(list)  # so that a row may name a group, as the download does
+    # A row may name a group, or a student whose work was matched, as the download does.
+    labels, groups = defaultdict(set), defaultdict(set)
     for student in term.senders(chapter):
-        if (hand_in := term.attempts(chapter, student).original) and hand_in.team:
-            for name in {squash(hand_in.sender.label), squash(hand_in.sender.name)} - {""}:
-                senders[name].append(student)
+        for hand_in in term.attempts(chapter, student).every.values():
+            labels[hand_in.sender.label].add(student)
+            if hand_in.team:
+                groups[squash(hand_in.sender.name or hand_in.sender.label)].add(student)
     for row in filter(lambda row: row.get(column), rows):
         try:
             who = row.get(*sheets.STUDENT)
-            students = senders.get(squash(who)) if not term.known.known_as(who) else None
-            students = students or [term.resolve(who)]
+            students = labels.get(who) or groups.get(squash(who))
+            if not students or term.class_list.everyone.known_as(who):
+                students = {term.resolve(who)}
             time = parse_time(row.get(column), term.course.zone)
         except (ValueError, InputError) as error:
             raise row.error(str(error)) from None
-        for student in students:
+        for student in sorted(students):
             if times.setdefault(student, time) != time:
                 raise row.error(f"an earlier row says something else for {student}.")
     return times

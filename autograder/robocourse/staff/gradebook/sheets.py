@@ -77,8 +77,6 @@ def scores_from(path: Path, term: Term, chapter: str, item: str, reason: str) ->
             )
         where = row.get("chapter") or chapter, row.get(*STUDENT), "" if named == FINAL else named
         found = decisions.score_decision(term, *where, row.get(score), row.get(*REASON) or reason)
-        if isinstance(found, ItemMark | FinalGrade) and found.out_of:
-            _require_same_points(row, found.out_of)
         if isinstance(found, ItemMark) and found.answer and row.get(ANSWER_ID, ANSWER):
             return replace(found, answer=answer_read(term, row, found))
         return found
@@ -139,13 +137,14 @@ def _sheet(path: Path, term: Term, rows: list[Row], read: Callable[[Row], AnyDec
             if first.value != new.value:
                 raise InputError(f"an earlier row says something else for {new.student}.")
             if first is new:
-                _add(sheet, term, new, names_its_answer=bool(row.get(ANSWER_ID, ANSWER)))
+                _add(sheet, term, new, row)
         except InputError as error:
             raise row.error(f"{error} Nothing from this file was applied.") from None
     return sheet
 
 
-def _add(sheet: Sheet, term: Term, new: AnyDecision, names_its_answer: bool) -> None:
+def _add(sheet: Sheet, term: Term, new: AnyDecision, row: Row) -> None:
+    names_its_answer = bool(row.get(ANSWER_ID, ANSWER))
     in_force = decisions.earlier_decisions(term, new)[-1:]
     earlier = [
         each.fact
@@ -163,6 +162,8 @@ def _add(sheet: Sheet, term: Term, new: AnyDecision, names_its_answer: bool) -> 
             )
         return
     decisions.require_not_excused(term, new)
+    if isinstance(new, ItemMark | FinalGrade) and new.out_of:
+        _require_same_points(row, new.out_of)
     sheet.decisions.append(new)
     if isinstance(new, ItemMark) and new.answer:
         current = next(_answers(term, new))

@@ -48,7 +48,7 @@ class LmsCopy:
             iter(self._remembered.get(column.name, [])), column.title
         )
         row = self.worksheet(column.name).people.get(student)
-        if row and self._system in ("moodle", "csv"):
+        if row and (self._system == "moodle" or (self._system == "csv" and row.cell("grade"))):
             most = _points(row.cell("maximumgrade"), column)
             return Place(title, most, row.cell("grade"), self.worksheet(column.name))
         if not (found := self._found(column)):

@@ -37,7 +37,8 @@ def update_sheet(folder: Path, waiting: list[Cells]) -> Path | None:
     typed = [row for row in old if _has_typing(row)]
     taken = {_key(row) for row in typed}
     fresh = [row for row in waiting if _key_of(row) not in taken]
-    if taken | {_key_of(row) for row in fresh} == {_key(row) for row in old}:
+    listed = {(_key(row), row.get("outof")) for row in old if not _has_typing(row)}
+    if listed == {(_key_of(row), f"{row['out of']:g}") for row in fresh}:
         return path
     ours = {squash(name): name for name in HEADER}
     kept: list[Cells] = [
