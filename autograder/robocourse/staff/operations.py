@@ -1,6 +1,5 @@
 """All that staff do with a gradebook. The command line only calls these and shows the outcome."""
 
-import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -36,7 +35,7 @@ from robocourse.staff.gradebook.standing import Standing, standing_of
 from robocourse.staff.gradebook.term import CourseFiles, Term
 from robocourse.staff.intake.roster import read_roster
 from robocourse.staff.intake.tables import clean
-from robocourse.staff.interop import exports
+from robocourse.staff.interop import exports, import_files
 from robocourse.staff.interop.export_grades import TOTAL
 from robocourse.staff.secret import course_secret, fingerprint, known_secret, secret_path
 from robocourse.staff.web import pages
@@ -292,17 +291,7 @@ class Gradebook:
                 term = record_roster(term, name, fresh)
             made = exports.plan(term, system, which, title, missing_as_zero, fresh)
             self._ledger.record(made.facts)
-            targets = [first] + [
-                first.with_name(f"{first.stem}.part-{number}{first.suffix}")
-                for number in range(2, len(made.files) + 1)
-            ]
-            for target, text in zip(targets, made.files, strict=True):
-                private.write_private(target, text)
-            # A part of an earlier export must not be imported with this one.
-            part = re.compile(rf"{re.escape(first.stem)}\.part-\d+{re.escape(first.suffix)}")
-            for path in first.parent.iterdir():
-                if part.fullmatch(path.name) and path not in targets:
-                    path.unlink()
+            targets = import_files.write_parts(first, made.files)
         return made, targets
 
     def export_feedback(self, chapter: str | None, out: Path | None) -> dict[Path, int]:

@@ -92,7 +92,7 @@ def test_a_row_that_has_not_changed_changes_nothing(essays):
 
 def test_an_unmarked_answer_is_waiting_and_a_page_agrees_with_its_marks(essays):
     report = essays.page("report.html")
-    assert f"Needs a person (2) ada {WRITTEN} is waiting to be marked." in report
+    assert f"Needs a person (2) 2 to mark {WRITTEN} is waiting to be marked. Who ada" in report
     assert f"{WRITTEN} 2 waiting to be marked" in report
     assert "Pending 16 of 22 points so far" in essays.page("feedback/ada.html")
     essays.set("ada", "1", "--item", WRITTEN)

@@ -2,12 +2,13 @@
 
 import json
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from robocourse.course.chapter import short_name
 from robocourse.errors import printable
-from robocourse.model.flags import NEEDS_A_RUN
+from robocourse.model.flags import NEEDS_A_RUN, FlagKind
 from robocourse.report.terminal import table
 from robocourse.staff.gradebook.history import Event, GradeChange
 from robocourse.staff.gradebook.standing import Standing, total_of
@@ -15,7 +16,7 @@ from robocourse.staff.gradebook.term import Term
 from robocourse.staff.interop.exports import Export, grade_text
 from robocourse.staff.operations import Outcome
 
-SHOWN_ROWS = 60
+SHOWN_ROWS, SHOWN_NEW_GRADES = 60, 10
 
 
 def say(*lines: str) -> None:
@@ -34,13 +35,16 @@ def print_records(standings: Iterable[Standing]) -> None:
 
 def print_class(standings: Iterable[Standing]) -> None:
     rows, flagged, count = [], [], 0
+    to_mark = Counter[str]()
     for count, each in enumerate(standings, 1):
-        flagged += [(each.student, flag.text) for flag in each.flags]
+        flagged += [(each.student, f.text) for f in each.flags if f.kind is not FlagKind.TO_MARK]
+        to_mark.update(flag.text for flag in each.flags if flag.kind is FlagKind.TO_MARK)
         if count <= SHOWN_ROWS:
             rows.append((each.student, each.summary, _losses(each)))
     print(table(("Student", "Score", "Lost marks on"), rows))
     if count > SHOWN_ROWS:
         print(f"and {count - SHOWN_ROWS} more: see the report, or `robocourse grades show`.")
+    flagged = [(f"{number} to mark", text) for text, number in to_mark.items()] + flagged
     if flagged:
         print("", _shortened(("Needs a person", ""), flagged, "see the report"), sep="\n")
 
@@ -135,13 +139,15 @@ def print_export(made: Export, system: str, paths: list[Path]) -> None:
             f"{len(replaced)} changed, {made.unchanged} the same."
         )
         # Every grade that will be replaced is listed. Of the new ones, only the first are.
-        new = [each for each in made.changes if not each.held][:SHOWN_ROWS]
+        new = [each for each in made.changes if not each.held][:SHOWN_NEW_GRADES]
         rows = [
             (each.student, each.header, each.held, grade_text(each.grade))
             for each in replaced + new
         ]
         if rows:
             print(table(("Student", "Column", "In the LMS", "After the import"), rows))
+        if more := len(made.changes) - len(rows):
+            print(f"and {more} more new grades.")
     say(*made.remarks, *(f"Import file:    {path}" for path in paths))
 
 

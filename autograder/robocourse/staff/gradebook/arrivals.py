@@ -242,7 +242,7 @@ def remarks_on_arrival(
             if old and old.by_hand and not now.by_hand and old.work != now.work:
                 yield f"{student}: the new hand-in replaces {old.file}, which a TA had chosen."
             elif now.by_hand and (time := deadlines.handed_in_at(after, chapter, student)):
-                when = f"{time.astimezone(after.course.zone):%Y-%m-%d %H:%M}"
+                when = after.clock(time)
                 yield f"{student}: {now.file} counts as handed in at {when}. --times changes that."
         elif RANKS[attempts[-1].content] < RANKS[now.content]:
             yield f"{student}: kept the stored work, as this hand-in holds none that can be graded."

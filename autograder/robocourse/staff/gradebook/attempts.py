@@ -36,7 +36,7 @@ def attempts_in(dossier: Dossier) -> Attempts:
     for new, _, _ in dossier.arrivals:
         seen, old = new.id in attempts.every, attempts.counting
         attempts.every[new.id] = new
-        if old is None or old.id == new.id:
+        if old is None or (old.id == new.id and not new.by_hand):
             attempts.counting = new
         elif new.by_hand and RANKS[new.content] >= RANKS[old.content]:
             attempts.counting, attempts.passed_over = new, None

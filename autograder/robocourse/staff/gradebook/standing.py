@@ -1,21 +1,18 @@
 """Where a student stands. Every page, table, JSON record and export gets its grade from here."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
 from robocourse.judge.results import Result
 from robocourse.model.flags import NEEDS_A_RUN, OUTLASTS_A_FINAL_GRADE, FlagKind
-from robocourse.staff.gradebook import deadlines, late, marks
+from robocourse.staff.gradebook import deadlines, doubts, late, marks
 from robocourse.staff.gradebook.attempts import time_of
 from robocourse.staff.gradebook.facts import EVERYONE, EXCUSED, Extension, FinalGrade
 from robocourse.staff.gradebook.records import Dossier
 from robocourse.staff.gradebook.term import Term
-from robocourse.staff.intake.hand_in import Content, HandIn, System
+from robocourse.staff.intake.hand_in import HandIn
 from robocourse.staff.intake.roster import id_flags
-
-ALWAYS_TIMED = (System.BLACKBOARD, System.BRIGHTSPACE)
 
 
 class State(StrEnum):
@@ -80,10 +77,12 @@ def standing_of(term: Term, student: str, chapter: str) -> Standing:
     standing = Standing(student=student, chapter=chapter, max_score=points)
     standing.hand_in = term.attempts(chapter, student).counting
     if standing.hand_in is None:
-        _flag_absence(term, standing)
+        standing.flags += doubts.about_absence(term, chapter, student)
     else:
         standing.state = State.NOT_GRADED
-        _flag_hand_in(term, standing, standing.hand_in)
+        standing.flags += doubts.about_sender(term, chapter, student)
+        standing.flags += standing.hand_in.flags
+        standing.flags += doubts.about_other_versions(term, chapter, student)
         _add_result(term, standing, standing.hand_in, dossier)
     _add_extension(term, standing, dossier)
     if standing.result:
@@ -132,49 +131,6 @@ def points_without_a_result(term: Term, chapter: str) -> float:
     return round(sum(item.points for item in items), 2)
 
 
-def _flag_absence(term: Term, standing: Standing) -> None:
-    if labels := term.absences(standing.chapter).may_have_sent.get(standing.student):
-        text = f"No work was found, but the work of {' or '.join(labels)} may be theirs."
-        standing.flag(FlagKind.NO_WORK, text)
-    elif term.submitted_at(standing.chapter, standing.student):
-        standing.flag(
-            FlagKind.NO_WORK, "Moodle has a hand-in that is in no download. Get a new one."
-        )
-    elif standing.student in term.enrolled:
-        standing.flag(FlagKind.NO_WORK, "On the roster, but no work was found.")
-
-
-def _flag_hand_in(term: Term, standing: Standing, hand_in: HandIn) -> None:
-    candidates = term.absences(standing.chapter).unmatched.get(standing.student)
-    if candidates:
-        text = f"Not matched to the roster. It may be {' or '.join(candidates[:5])}."
-        standing.flag(FlagKind.UNMATCHED, text)
-    elif candidates is not None:
-        standing.flag(FlagKind.UNMATCHED, "Not on the roster.")
-    if standing.student in term.absences(standing.chapter).unlisted_groups:
-        text = f"{hand_in.sender.name} seems to be a group. Give the roster a Group column."
-        standing.flag(FlagKind.UNMATCHED, f"{text} Then grade the download again.")
-    every = term.attempts(standing.chapter, standing.student).every.values()
-    senders = {each.sender.label for each in every if each.sender.keys and not each.team}
-    if len(senders) > 1 and len({each.system for each in every if each.sender.keys}) == 1:
-        text = f"The work of {' and of '.join(sorted(senders))} is filed under this one student."
-        standing.flag(FlagKind.UNMATCHED, text)
-    if earlier := term.attempts(standing.chapter, standing.student).came_again:
-        text = f"A later download has an earlier version again. To use it, grade {earlier.file}"
-        standing.flag(FlagKind.OTHER_VERSION, f"{text} with --student.")
-    submitted = term.submitted_at(standing.chapter, standing.student)
-    known = deadlines.known_times(term, standing.chapter, standing.student)
-    if submitted and known and submitted > max(known):
-        text = f"Moodle has a newer upload, of {_clock(term, submitted)}. Grade a new download."
-        standing.flag(FlagKind.OTHER_VERSION, f"{text} If you have, it is the same file.")
-    standing.flags += hand_in.flags
-    if newer := term.attempts(standing.chapter, standing.student).passed_over:
-        problem = f"{newer.file} holds no work for this chapter."
-        if newer.content is Content.UNREADABLE:
-            problem = newer.flags[0].text
-        standing.flag(FlagKind.PASSED_OVER, f"A newer hand-in does not count. {problem}")
-
-
 def _add_result(term: Term, standing: Standing, hand_in: HandIn, dossier: Dossier) -> None:
     chapter = standing.chapter
     if not hand_in.gradable:
@@ -189,7 +145,9 @@ def _add_result(term: Term, standing: Standing, hand_in: HandIn, dossier: Dossie
     result.student, result.file = standing.student, hand_in.file
     if hand_in.attempts > 1 and hand_in.time:
         result.notes.append(f"Of {hand_in.attempts} attempts, the latest with this chapter counts.")
-    standing.flags += result.flags + id_flags(result.claimed_id, _own_ids(term, standing, hand_in))
+    standing.flags += result.flags + id_flags(
+        result.claimed_id, doubts.own_ids(term, chapter, standing.student)
+    )
     exercises = [mark for mark in result.items.values() if mark.kind == "exercise"]
     if not result.flags and all(mark.status == "missing" for mark in exercises):
         standing.flag(FlagKind.UNTOUCHED, "No exercise is attempted. It may be the wrong file.")
@@ -203,13 +161,6 @@ def _add_result(term: Term, standing: Standing, hand_in: HandIn, dossier: Dossie
         standing.state, standing.final = State.GRADED, result.score
 
 
-def _own_ids(term: Term, standing: Standing, hand_in: HandIn) -> list[str]:
-    original = term.attempts(standing.chapter, standing.student).original or hand_in
-    people = term.class_list.everyone.people
-    team = [people[each] for each in original.team or [standing.student] if each in people]
-    return original.own_ids + [key for person in team for key in person.keys.values()]
-
-
 def _add_extension(term: Term, standing: Standing, dossier: Dossier) -> None:
     given = dossier.decided(Extension)
     if not given and standing.student not in term.extra_days:
@@ -217,13 +168,13 @@ def _add_extension(term: Term, standing: Standing, dossier: Dossier) -> None:
     due = deadlines.deadline(term, standing.chapter, standing.student)
     if due and due != term.course.entries[standing.chapter].due:
         reason = f": {given.fact.reason}" if given and given.fact.reason else "."
-        standing.adjustments.append(f"The deadline was extended to {_clock(term, due)}{reason}")
+        standing.adjustments.append(f"The deadline was extended to {term.clock(due)}{reason}")
 
 
 def _add_lateness(term: Term, standing: Standing, dossier: Dossier) -> None:
     who = standing.chapter, standing.student
     time = deadlines.handed_in_at(term, *who)
-    if doubt := _doubt_about_time(term, standing, dossier, time):
+    if doubt := doubts.about_time(term, *who):
         standing.flag(FlagKind.LATENESS_UNKNOWN, f"{doubt} No penalty applies.")
     released = term.records.solutions_released.get(standing.chapter)
     if time and released and time > released:
@@ -249,32 +200,11 @@ def _add_lateness(term: Term, standing: Standing, dossier: Dossier) -> None:
     ]
     first = min(filter(None, (time_of(each, attempts, dossier) for each in same)))
     if standing.penalty and first != time:
-        text = f"The same file was handed in before, at {_clock(term, first)}."
+        text = f"The same file was handed in before, at {term.clock(first)}."
         standing.flag(FlagKind.LATENESS_UNKNOWN, f"{text} An extension would take the penalty off.")
     if standing.penalty and term.unknown_accommodations:
         text = f"{term.unknown_accommodations} Was this student meant?"
         standing.flag(FlagKind.LATENESS_UNKNOWN, text)
-
-
-def _doubt_about_time(
-    term: Term, standing: Standing, dossier: Dossier, time: datetime | None
-) -> str:
-    attempts = term.attempts(standing.chapter, standing.student)
-    original, usual = attempts.original, term.course.entries[standing.chapter].due
-    given = dossier.decided(Extension)
-    if not original or (given and given.fact.value and (not usual or given.fact.value > usual)):
-        return ""
-    if time:
-        if original.marked_late and usual and time < usual:
-            return f"The LMS marks this late, but its time is given as {_clock(term, time)}."
-        return ""
-    if original.marked_late:
-        return "The LMS marks this late, but gives no time."
-    if original.system in ALWAYS_TIMED:
-        return f"The time in {original.file} cannot be read."
-    if deadlines.known_times(term, standing.chapter, standing.student):
-        return "This hand-in has no time, though an earlier one had."
-    return ""
 
 
 def _add_final_grade(term: Term, standing: Standing, dossier: Dossier) -> None:
@@ -297,7 +227,3 @@ def _add_final_grade(term: Term, standing: Standing, dossier: Dossier) -> None:
         standing.flag(FlagKind.OUTDATED_DECISION, f"The file has changed {since}")
     if grade.out_of not in (0, standing.max_score) or grade.value > standing.max_score:
         standing.flag(FlagKind.OUTDATED_DECISION, f"The points have changed {since}")
-
-
-def _clock(term: Term, time: datetime) -> str:
-    return f"{time.astimezone(term.course.zone):%Y-%m-%d %H:%M %Z}"

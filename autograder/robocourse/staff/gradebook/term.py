@@ -169,6 +169,9 @@ class Term:
         hand_ins = (self.attempts(chapter, each).original for each in self.senders(chapter))
         return [each.sender for each in hand_ins if each]
 
+    def clock(self, time: datetime) -> str:
+        return f"{time.astimezone(self.course.zone):%Y-%m-%d %H:%M %Z}"
+
     def unfinished(self, chapter: str) -> bool:
         return any(run.chapter == chapter for run in self.records.open_runs.values())
 

@@ -1,8 +1,10 @@
 """Writes grades in the form that each LMS imports."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from robocourse.errors import InputError
 from robocourse.staff.gradebook.facts import EXCUSED
@@ -10,6 +12,7 @@ from robocourse.staff.intake.roster import Person
 from robocourse.staff.intake.tables import squash, table_text
 from robocourse.staff.interop.export_grades import Grade
 from robocourse.staff.interop.lms_copy import AFTER_TITLE, Place
+from robocourse.staff.private import write_private
 
 Rows = list[tuple[Person, list[Grade | None]]]  # each student, and a grade for each column
 GRADE, GRADED_AT = "Grade", "Last modified (grade)"
@@ -21,6 +24,21 @@ class Lms:
     ids: tuple[str, ...]  # it finds a student by any of these kinds of id
     write: Callable[[list[Place], Rows], str]
     can_excuse: bool = False
+
+
+def write_parts(first: Path, texts: list[str]) -> list[Path]:
+    """The files after the first are numbered. Returns where they all are."""
+    paths = [first]
+    for number in range(2, len(texts) + 1):
+        paths.append(first.with_name(f"{first.stem}.part-{number}{first.suffix}"))
+    for path, text in zip(paths, texts, strict=True):
+        write_private(path, text)
+    # A part of an earlier export must not be imported with this one.
+    part = re.compile(rf"{re.escape(first.stem)}\.part-\d+{re.escape(first.suffix)}")
+    for path in first.parent.iterdir():
+        if part.fullmatch(path.name) and path not in paths:
+            path.unlink()
+    return paths
 
 
 def plain(headers: list[str], rows: Rows) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from robocourse.course.chapter import Chapter
 from robocourse.judge.results import Example
-from robocourse.model.flags import NEEDS_A_RUN
+from robocourse.model.flags import NEEDS_A_RUN, FlagKind
 from robocourse.staff.gradebook.standing import Standing, State
 from robocourse.staff.web.html import render
 
@@ -36,13 +36,19 @@ class Overview:
         self._written: dict[str, list[float]] = defaultdict(list)  # each mark's share
         self._groups: dict[tuple[str, str], Group] = {}
         self._flags: list[tuple[Link, list[str]]] = []
+        self._to_mark: dict[str, list[Link]] = defaultdict(list)  # by what waits
         self._warnings: set[str] = set()  # about the whole chapter
 
     def add(self, standing: Standing, name: str, page: str) -> None:
         link = standing.student, page
         self._rows.append((link, name, standing.final, standing.state + standing.lateness))
         self._warnings |= {flag.text for flag in standing.flags if flag.kind in NEEDS_A_RUN}
-        if flags := [flag.text for flag in standing.flags if flag.kind not in NEEDS_A_RUN]:
+        # Answers to mark are listed together, or they would bury the rarer flags.
+        for flag in standing.flags:
+            if flag.kind is FlagKind.TO_MARK:
+                self._to_mark[flag.text].append(link)
+        own = [flag for flag in standing.flags if flag.kind not in {*NEEDS_A_RUN, FlagKind.TO_MARK}]
+        if flags := [flag.text for flag in own]:
             self._flags.append((link, flags))
         if standing.final is not None:
             self._shares.append(standing.final / (standing.max_score or 1))
@@ -76,5 +82,7 @@ class Overview:
             named=[group for group in groups if group.name][:SHOWN_GROUPS],
             unnamed=[group for group in groups if not group.name][:SHOWN_GROUPS],
             flags=self._flags,
+            to_mark=self._to_mark,
+            needing=len({link for link, _ in self._flags}.union(*self._to_mark.values())),
             rows=self._rows,
         )
