@@ -6,7 +6,6 @@ from concurrent.futures import Executor
 from robocourse.judge.results import Result
 from robocourse.staff.gradebook import facts
 from robocourse.staff.gradebook.ledger import Ledger
-from robocourse.staff.gradebook.marks import floors_of
 from robocourse.staff.gradebook.term import Term
 from robocourse.staff.intake.hand_in import HandIn
 from robocourse.staff.sandbox.pool import Job, grade_all
@@ -40,15 +39,9 @@ def marks_to_keep(term: Term, chapter: str, waiting: dict[str, HandIn]) -> Itera
     for student, hand_in in waiting.items():
         if not (old := term.result_for(chapter, hand_in.work)):
             continue
-        floors = floors_of(term.records.dossier(chapter, student), hand_in.work)
-        scores = {
-            name: max(mark.score or 0, floors.get(name, 0))
-            for name, mark in term.ledger.result(old.result).items.items()
-        }
-        if scores != floors:
-            yield facts.MarksKept(
-                chapter=chapter, student=student, work=hand_in.work, scores=scores
-            )
+        marks = term.ledger.result(old.result).items
+        scores = {name: mark.score for name, mark in marks.items() if mark.score}
+        yield facts.MarksKept(chapter=chapter, student=student, work=hand_in.work, scores=scores)
 
 
 def run(

@@ -23,17 +23,17 @@ def answer_of(mark: Mark) -> str:
     return answer_id(mark.answer) if mark.kind == "written" else ""
 
 
-def floors_of(dossier: Dossier, work: str) -> dict[str, float]:
-    """The marks that no regrade of this work may lower."""
-    kept = [each.fact.scores for each in dossier.kept if each.fact.work == work]
-    return kept[-1] if kept else {}
-
-
 def adjust(
-    result: Result, chapter: Chapter, work: str, own: Dossier, everyone: Dossier, remarks: Remarks
+    result: Result,
+    chapter: Chapter,
+    work: str,
+    floors: dict[str, float],
+    own: Dossier,
+    everyone: Dossier,
+    remarks: Remarks,
 ) -> None:
     """Changes `result` in place. A student's own mark outranks the class's credit."""
-    floors, decided = floors_of(own, work), set[str]()
+    decided: set[str] = set()
     for name, mark in result.items.items():
         if own.decisions and (given := own.decided(ItemMark, name, answer_of(mark))):
             _give(mark, given.fact.value or 0, given.fact.reason)

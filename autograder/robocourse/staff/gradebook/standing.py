@@ -101,7 +101,7 @@ def shared_result(term: Term, chapter: str, hand_in: HandIn) -> Result | None:
     result, everyone = term.ledger.result(graded.result), term.records.dossier(chapter, EVERYONE)
     result.file = hand_in.file
     found = term.files.chapter(chapter)
-    marks.adjust(result, found, hand_in.work, Dossier(), everyone, marks.Remarks())
+    marks.adjust(result, found, hand_in.work, {}, Dossier(), everyone, marks.Remarks())
     return result
 
 
@@ -153,7 +153,10 @@ def _add_result(term: Term, standing: Standing, hand_in: HandIn, dossier: Dossie
         standing.flag(FlagKind.UNTOUCHED, "No exercise is attempted. It may be the wrong file.")
     result.flags = []
     everyone = term.records.dossier(chapter, EVERYONE)
-    marks.adjust(result, term.files.chapter(chapter), hand_in.work, dossier, everyone, standing)
+    floors = term.floors(chapter, standing.student, hand_in.work)
+    marks.adjust(
+        result, term.files.chapter(chapter), hand_in.work, floors, dossier, everyone, standing
+    )
     standing.result, standing.max_score = result, result.max_score
     if any(mark.score is None and mark.max_score for mark in result.items.values()):
         standing.state = State.PENDING

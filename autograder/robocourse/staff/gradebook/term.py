@@ -99,10 +99,11 @@ class Term:
 
     def students(self, chapter: str | None = None) -> list[str]:
         """Those on a roster, and those who handed in without being on one."""
-        found = set(self.enrolled)
-        for name in [chapter] if chapter in self.course.entries else self.chapters:
-            found |= self.senders(name)
-        return sorted(found)
+        senders = set().union(*map(self.senders, self.chapters))
+        if chapter in self.course.entries:  # only those with work or a decision in it
+            dossiers = self.records.dossiers[chapter].items()
+            senders &= {student for student, each in dossiers if each.arrivals or each.decisions}
+        return sorted(senders | self.enrolled.keys())
 
     def name(self, student: str) -> str:
         person = self.class_list.everyone.people.get(student)
@@ -153,6 +154,22 @@ class Term:
                 each.position,
             ),
         ).fact
+
+    def floors(self, chapter: str, student: str, work: str) -> dict[str, float]:
+        """The marks of this work that would have fallen in a regrade with `--never-lower`."""
+        floors: dict[str, float] = {}
+        for kept, position, _ in self.records.dossier(chapter, student).kept:
+            if kept.work != work:
+                continue
+            results = self.records.results.get((chapter, work), [])
+            regrade = next(
+                (r.fact for r in results if r.position > position and r.fact.complete), None
+            )
+            marks = self.ledger.result(regrade.result).items if regrade else {}
+            for name, score in kept.scores.items():
+                if name not in marks or (marks[name].score or 0) < score:
+                    floors[name] = max(score, floors.get(name, 0))
+        return floors
 
     def submitted_at(self, chapter: str, student: str) -> datetime | None:
         """When Moodle's worksheet says that this student last handed something in."""
