@@ -236,10 +236,16 @@ class Gradebook:
             outcome,
         ):
             column = decisions.outside_column(term, clean(name), out_of, weight)
-            if column != term.records.columns.get(column.name):
+            is_known = column == term.records.columns.get(column.name)
+            if not is_known:
                 self._ledger.record([column])
             if path:
-                self._apply(sheets.scores_from(path, self.term, column.name, "", ""), outcome)
+                sheet = sheets.scores_from(path, self.term, column.name, "", "")
+                if is_known and sheet.decisions:  # so that these scores outlast an earlier undo
+                    self._ledger.record([column])
+                elif not is_known and not sheet.decisions:
+                    self._ledger.record(sheet.repeated)
+                self._apply(sheet, outcome)
         return outcome
 
     def undo(self, command: int | None) -> Outcome:
@@ -263,7 +269,8 @@ class Gradebook:
             self._apply(sheets.Sheet([new]), outcome)
 
     def _apply(self, sheet: sheets.Sheet, outcome: Outcome) -> None:
-        self._ledger.record(sheet.decisions)
+        if sheet.decisions:
+            self._ledger.record([*sheet.repeated, *sheet.decisions])
         outcome.remarks += [*sheet.remarks, *decisions.consequences(self.term, sheet.decisions)]
 
     # Giving out

@@ -42,6 +42,9 @@ FINAL = "final"  # in the item column, for the final grade
 class Sheet:
     decisions: list[AnyDecision] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    # Rows that are in force already. They are recorded again beside new ones, so that this
+    # command stays whole if the earlier one is undone.
+    repeated: list[AnyDecision] = field(default_factory=list)
 
 
 def rows_of(path: Path, values: tuple[str, ...]) -> tuple[list[Row], str]:
@@ -155,7 +158,9 @@ def _add(sheet: Sheet, term: Term, new: AnyDecision, row: Row) -> None:
     ]
     what = f"{new.student}, {new.item}" if isinstance(new, ItemMark) else new.student
     if was_applied(new, earlier):
-        if not in_force or in_force[0].value != new.value:
+        if in_force and in_force[0].value == new.value:
+            sheet.repeated += in_force
+        else:
             sheet.remarks.append(
                 f"{what}: this row was applied before, so what came after it stays. "
                 "To change that, give this one student to the command."
