@@ -64,8 +64,8 @@ def course(tmp_path):
 def judges():
     """`judges("3")` gives that chapter's grader, in the real sandbox, and its checker."""
     from robocourse.judge.check import Checker
-    from robocourse.judge.grade import Grader
-    from robocourse.sandbox.launch import Unconfined
+    from robocourse.runner.spawned import SpawnedRunner
+    from robocourse.staff.grader.grader import Grader
     from robocourse.staff.sandbox import machine
     from support import chapter
 
@@ -75,7 +75,7 @@ def judges():
         def make(name):
             found, secret = chapter(name), os.environ["ROBOCOURSE_SECRET"]
             confined = stack.enter_context(closing(machine.confined(found)))
-            spawned = stack.enter_context(closing(Unconfined(reuse=True).prepare(found.folder)))
+            spawned = stack.enter_context(closing(SpawnedRunner(reuse=True).prepare(found.folder)))
             grader = stack.enter_context(closing(Grader(found, confined, secret, pictures=False)))
             machine.prove(confined, found)
             return grader, Checker(found, spawned)

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("assignments/*/README.md")]

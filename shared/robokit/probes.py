@@ -6,6 +6,9 @@ import numpy as np
 
 from robokit.experiment import Code
 
+# A probe that returns a dict uses these for a function's result, and to start a gradient's key.
+VALUE_KEY, GRADIENT_KEY = "value", "gradient for "
+
 
 def samples(code: Code, name: str, count: int, **arguments: Any) -> list[Any]:
     """Calls the function `count` times with the same arguments."""
@@ -23,16 +26,14 @@ def gradients(code: Code, name: str, wrt: list[str], **arguments: Any) -> dict[s
         if isinstance(value, np.ndarray)
     }
     value = getattr(code, name)(**arguments | tensors)
-    if not isinstance(value, torch.Tensor):
-        raise TypeError(f"{name} must return a tensor, not {type(value).__name__}")
+    is_tensor = isinstance(value, torch.Tensor)
+    assert is_tensor, f"{name} must return a tensor, not {type(value).__name__}."
     if value.requires_grad:
         # Unequal weights, so that errors in different entries cannot cancel.
         weights = torch.linspace(1, 2, value.numel(), dtype=value.dtype).reshape(value.shape)
         (value * weights).sum().backward()
-    found = {"value": value.detach()}
+    found = {VALUE_KEY: value.detach()}
     for key in wrt:
         gradient = tensors[key].grad
-        found[f"gradient for {key}"] = (
-            torch.zeros_like(tensors[key]) if gradient is None else gradient
-        )
+        found[GRADIENT_KEY + key] = torch.zeros_like(tensors[key]) if gradient is None else gradient
     return found

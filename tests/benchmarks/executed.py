@@ -3,11 +3,11 @@
 from contextlib import closing
 from functools import cached_property
 
-from robocourse.course.config import Course
-from robocourse.judge.grade import Grader
 from robocourse.lab.notebook import cells_run
+from robocourse.model.course import Course
 from robocourse.report.progress import mark_text
-from robocourse.staff.sandbox.machine import author_launcher
+from robocourse.staff.grader.grader import Grader
+from robocourse.staff.sandbox.machine import author_runner
 from robocourse.staff.secret import read_chapter_secret
 
 
@@ -30,7 +30,7 @@ class Notebook:
     def _graded(self):
         secret = read_chapter_secret(self._chapter.root)
         with (
-            author_launcher(self._chapter) as launcher,
-            closing(Grader(self._chapter, launcher, secret, pictures=False)) as grader,
+            author_runner(self._chapter) as runner,
+            closing(Grader(self._chapter, runner, secret, pictures=False)) as grader,
         ):
             return grader.grade_blocks("", cells_run())

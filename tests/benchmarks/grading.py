@@ -5,7 +5,7 @@ import statistics
 import sys
 import time
 
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from robocourse.staff.sandbox.pool import cores
 from support import ROOT, chapter, robocourse
 from support.peers import tool

@@ -4,8 +4,8 @@ import itertools
 import statistics
 import time
 
-from robocourse.course.config import Course
 from robocourse.lab.workbench import Workbench, file_reader
+from robocourse.model.course import Course
 from robokit.experiment import Choice, Slider, Toggle, actions_of, controls_of, defaults_of
 from support import ROOT, robocourse
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.notebooks import cell, notebook_source
 from robocourse.staff.interop.nbgrader import about

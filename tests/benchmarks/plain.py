@@ -5,10 +5,10 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from robocourse.course.config import Course
 from robocourse.judge.code import in_process, load_here
 from robocourse.judge.suite import collect, fixture
-from robocourse.sandbox.loader import Program
+from robocourse.model.course import Course
+from robocourse.runner.loader import Program
 
 
 @cache

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from support import ROOT, chapter, robocourse
 from support.files import scratch_course, write_tree
 from support.peers import filled_in, tool

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from support import ROOT, robocourse
 from support.files import write_tree
 

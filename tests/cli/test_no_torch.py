@@ -12,7 +12,7 @@ import zipfile
 from importlib import metadata
 
 import pytest
-from robocourse.course import extras
+from robocourse.model import extras
 from robocourse.staff.interop.notebook import pieces_of
 from support import chapter, robocourse
 from support.files import RIGHT, grade, scratch_course, write_tree
@@ -103,8 +103,8 @@ def test_the_version_of_a_real_torch_is_read():
 def test_a_new_enough_torch_is_accepted_without_being_imported(pretend, version):
     pretend(fake_torch(version, "raise SystemExit('torch was imported')"))
     script = """
-from robocourse.course.config import Course
-from robocourse.course.extras import require_extras
+from robocourse.model.course import Course
+from robocourse.model.extras import require_extras
 require_extras(Course.nearest().chapter("13"))
 """
     subprocess.run([sys.executable, "-c", script], cwd=chapter("13").root, check=True)

@@ -16,8 +16,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
-from robocourse.course import extras
-from robocourse.course.config import Course
+from robocourse.model import extras
+from robocourse.model.course import Course
 from robocourse.staff.authoring import bundle
 from support import ROOT
 from support.files import scratch_course, write_zip

@@ -5,7 +5,7 @@ import sys
 from contextlib import closing
 
 import pytest
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from robocourse.staff.authoring.deep import DeepValidator
 from robocourse.staff.authoring.example import generated_class
 from robocourse.staff.sandbox import machine
@@ -16,8 +16,8 @@ from support.files import edit, grade, write_tree
 
 @pytest.mark.parametrize("name", Course.load(ROOT).entries)
 def test_a_sample_of_mutants_and_hard_coded_answers_lose_marks(name):
-    with closing(machine.confined(chapter(name), trains=False)) as launcher:
-        deep = DeepValidator(chapter(name), launcher)
+    with closing(machine.confined(chapter(name), trains=False)) as runner:
+        deep = DeepValidator(chapter(name), runner)
         assert [*deep.mutation(sample=10), *deep.hard_coding()] == []
     assert deep.counts["mutants"] == 10 and deep.counts["hard-coded answers"] > 5
 

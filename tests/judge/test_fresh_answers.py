@@ -4,8 +4,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from robocourse.course.config import Course
-from robocourse.judge.grade import Grader
+from robocourse.model.course import Course
+from robocourse.staff.grader.grader import Grader
 from robocourse.staff.sandbox import machine
 from support import ROOT, chapter, failing
 
@@ -13,7 +13,7 @@ from support import ROOT, chapter, failing
 @pytest.mark.parametrize("name", Course.load(ROOT).entries)
 def test_an_answer_written_from_the_release_alone_gets_full_marks(name):
     data = (Path(__file__).parent / "fresh" / f"{name}.py").read_bytes()
-    with closing(machine.confined(chapter(name), trains=False)) as launcher:
+    with closing(machine.confined(chapter(name), trains=False)) as runner:
         for secret in map(str, range(5)):
-            result = Grader(chapter(name), launcher, secret, functions_only=True).grade("", data)
+            result = Grader(chapter(name), runner, secret, functions_only=True).grade("", data)
             assert (failing(result), result.notes, result.flags) == ({}, [], [])

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from support import ROOT, robocourse
 from support.files import edit, write_tree
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from cmarkgfm import github_flavored_markdown_to_html
 from playwright.sync_api import expect
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from support import ROOT, chapter
 from support.jupyter import PATIENCE
 

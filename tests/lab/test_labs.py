@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from robocourse.course.config import Course
 from robocourse.lab.workbench import NotReadyError, Workbench, file_reader
 from robocourse.lab.worker import Interrupted, Worker
+from robocourse.model.course import Course
 from robokit.experiment import actions_of
 from support import ROOT, chapter, public
 from support.jupyter import PATIENCE

@@ -11,11 +11,12 @@ from typer import Argument, Exit, Option
 
 from robocourse.cli.options import ChapterOrHere, File, Json
 from robocourse.errors import InputError, printable
+from robocourse.model.submission import Submission
 
 if TYPE_CHECKING:
-    from robocourse.course.chapter import Chapter, Exercise
-    from robocourse.judge.results import Result
-    from robocourse.sandbox.launch import Unconfined
+    from robocourse.model.chapter import Chapter, Exercise
+    from robocourse.model.results import ChapterResult
+    from robocourse.runner.spawned import SpawnedRunner
 
 
 def check(
@@ -27,8 +28,8 @@ def check(
 ) -> None:
     """Run the visible tests, and show the first thing to fix."""
     from robocourse.cli.place import chapter_and_item
-    from robocourse.course.config import Course
-    from robocourse.sandbox.launch import Unconfined
+    from robocourse.model.course import Course
+    from robocourse.runner.spawned import SpawnedRunner
 
     course = Course.nearest()
     if chapter and not file and Path(chapter).is_file() and Path(chapter).stem in course.entries:
@@ -37,34 +38,35 @@ def check(
     chapters = course.chapters([chapter] if chapter else None)
     if len(chapters) != 1 and (watch or file):
         raise InputError("Name one chapter, as in `robocourse check 3 --watch`.")
-    with closing(Unconfined(reuse=True)) as launcher:
+    with closing(SpawnedRunner(reuse=True)) as runner:
         if len(chapters) == 1:
             [found] = chapters
             only = found.find(exercise, found.exercises, "exercise") if exercise else None
-            for result in _results(launcher, found, file, only, watch):
+            for result in _results(runner, found, file, only, watch):
                 _show(found, result, as_json, watch)
                 results = [result]
         else:
-            results = _check_all(launcher, chapters, as_json)
+            results = _check_all(runner, chapters, as_json)
     raise Exit(0 if all(result.nothing_to_fix for result in results) else 1)
 
 
 def submit(chapter: ChapterOrHere = None, file: File = None) -> None:
     """Check your saved file, and write the copy to upload."""
     from robocourse.cli.place import chapter_in
-    from robocourse.course.chapter import ID_NAME
-    from robocourse.course.config import Course
-    from robocourse.files import write
-    from robocourse.sandbox.launch import Unconfined
+    from robocourse.model.chapter import ID_NAME
+    from robocourse.model.course import Course
+    from robocourse.model.upload import write_upload
+    from robocourse.runner.spawned import SpawnedRunner
 
     found = chapter_in(Course.nearest(), chapter)
-    with closing(Unconfined(reuse=True)) as launcher:
-        _show(found, result := next(_results(launcher, found, file)))
+    with closing(SpawnedRunner(reuse=True)) as runner:
+        _show(found, result := next(_results(runner, found, file)))
     source = file or found.stub
-    target = found.root / "hand-in" / f"{found.name}{source.suffix}"
-    write(target, source.read_bytes())
+    target = write_upload(found, source)
     empty = [name for name, mark in result.items.items() if mark.status == "missing"]
-    if empty := [ID_NAME] * (not result.student) + empty:
+    if not result.student:
+        empty.insert(0, ID_NAME)
+    if empty:
         print(f"\nStill empty: {', '.join(empty)}.")
     for name, mark in result.items.items():
         if mark.kind == "finding" and mark.status == "error":
@@ -72,18 +74,28 @@ def submit(chapter: ChapterOrHere = None, file: File = None) -> None:
     print(f"\nNothing has been sent. Upload this file to your course's site:\n  {target}")
 
 
-def _check_all(launcher: "Unconfined", chapters: list["Chapter"], as_json: bool) -> list["Result"]:
+def exercise_to_fix(chapter: "Chapter") -> str | None:
+    """The one that `check` would show first."""
+    from robocourse.runner.spawned import SpawnedRunner
+
+    with closing(SpawnedRunner(reuse=True)) as runner:
+        return next(_results(runner, chapter)).first_to_fix
+
+
+def _check_all(
+    runner: "SpawnedRunner", chapters: list["Chapter"], as_json: bool
+) -> list["ChapterResult"]:
     """A line for each chapter, then the first unfinished one in full."""
-    from robocourse.judge.results import Result
+    from robocourse.model.results import ChapterResult
     from robocourse.report import progress
 
     results = []
     for chapter in chapters:
         try:
-            results.append(next(_results(launcher, chapter)))
+            results.append(next(_results(runner, chapter)))
             line = progress.headline(results[-1])
         except (InputError, ChapterCodeError) as error:  # such as a missing torch
-            results.append(Result.nothing("", chapter, chapter.items, str(error)))
+            results.append(ChapterResult.nothing(chapter, chapter.items, str(error)))
             line = f"{chapter.name}: not checked. {error}"
         if not as_json:
             print(line, flush=True)
@@ -97,42 +109,42 @@ def _check_all(launcher: "Unconfined", chapters: list["Chapter"], as_json: bool)
 
 
 def _results(
-    launcher: "Unconfined",
+    runner: "SpawnedRunner",
     chapter: "Chapter",
     file: Path | None = None,
     only: "Exercise | None" = None,
     watch: bool = False,
-) -> Iterator["Result"]:
+) -> Iterator["ChapterResult"]:
     """One for the file as it is, and with `watch` another for each save."""
-    from robocourse.course.corrections import unmerged_versions
-    from robocourse.course.extras import require_extras, require_torch_to_import
+    from robocourse.model.corrections import unmerged_versions
+    from robocourse.model.extras import require_extras, require_torch_to_import
 
     if not (path := file or chapter.stub).is_file():
         blank = "" if file else " `robocourse update` brings back a blank one."
         raise InputError(f"{path} is missing. Put your work there, or name it with --file.{blank}")
     require_extras(chapter)
-    launcher.prepare(chapter.folder)
+    runner.prepare(chapter.folder)
     # Only now, so that the child imports while this process does.
     from robocourse.judge.check import Checker
 
     try:
-        checker = Checker(chapter, launcher)
-        for data in _saves(path) if watch else [path.read_bytes()]:
-            result = checker.check(data, only)
+        checker = Checker(chapter, runner)
+        for submission in _saves(path) if watch else [Submission.read(path)]:
+            result = checker.check(submission, only)
             result.file = str(path)
             if unmerged_versions(chapter):
                 result.notes.append("This stub has been corrected. Run `robocourse update`.")
             yield result
     except (InputError, ChapterCodeError):
-        launcher.close()  # or its child would report this failure for the next chapter
+        runner.close()  # or its child would report this failure for the next chapter
         require_torch_to_import(chapter)  # only after a failure, as it is slow
         raise
 
 
-def _saves(path: Path) -> Iterator[bytes]:
+def _saves(path: Path) -> Iterator[Submission]:
     import watchfiles
 
-    yield (seen := path.read_bytes())
+    yield (seen := Submission.read(path))
     # The folder, not the file: many editors save by replacing it. The timeout catches a save that
     # came before the watch began.
     folder = path.resolve().parent
@@ -140,11 +152,13 @@ def _saves(path: Path) -> Iterator[bytes]:
         folder, step=5, rust_timeout=500, yield_on_timeout=True, recursive=False
     ):
         with suppress(FileNotFoundError):
-            if (data := path.read_bytes()) != seen:
-                yield (seen := data)
+            if (saved := Submission.read(path)) != seen:
+                yield (seen := saved)
 
 
-def _show(chapter: "Chapter", result: "Result", as_json: bool = False, watch: bool = False) -> None:
+def _show(
+    chapter: "Chapter", result: "ChapterResult", as_json: bool = False, watch: bool = False
+) -> None:
     from robocourse.report import progress
 
     if as_json:

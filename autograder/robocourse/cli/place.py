@@ -1,12 +1,11 @@
 """Which course and chapter a command means, given the folder that it is run in."""
 
 import sys
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter, Item
-from robocourse.course.config import Course, root_here
 from robocourse.errors import InputError
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course, root_here
 
 
 def staff_course() -> Course:
@@ -45,14 +44,3 @@ def chapter_in(course: Course, chapter: str | None) -> Chapter:
     if not (chapter := chapter or chapter_and_item(course, None)[0]):
         raise InputError(f"Name a chapter, by number or in full: {', '.join(course.entries)}.")
     return course.chapter(chapter)
-
-
-def chapter_and_choice(
-    chapter: str | None, item: str | None, what: str, among: Callable[[Chapter], Sequence[Item]]
-) -> tuple[Chapter, str]:
-    """For a command that needs one exercise or experiment."""
-    chapter, item = chapter_and_item(course := Course.nearest(), chapter, item)
-    found = chapter_in(course, chapter)
-    if not item:
-        raise InputError(f"Name an {what}: {', '.join(each.name for each in among(found))}.")
-    return found, item

@@ -13,15 +13,24 @@ from robocourse.errors import InputError
 
 def hint(
     chapter: ChapterOrHere = None,
-    exercise: Annotated[str | None, Argument(help="Its name, as `check` lists it.")] = None,
+    exercise: Annotated[str | None, Argument(help="By default, the next one to fix.")] = None,
     level: Annotated[int, Option("--level", "-n", min=1, help="Later hints say more.")] = 1,
 ) -> None:
     """Show a hint for an exercise."""
-    from robocourse.cli.place import chapter_and_choice
-    from robocourse.course.chapter import short_name
+    from robocourse.cli.check import exercise_to_fix
+    from robocourse.cli.place import chapter_and_item, chapter_in
+    from robocourse.model.chapter import short_name
+    from robocourse.model.course import Course
     from robocourse.report.progress import hints
 
-    found, exercise = chapter_and_choice(chapter, exercise, "exercise", lambda c: c.exercises)
+    chapter, exercise = chapter_and_item(course := Course.nearest(), chapter, exercise)
+    found = chapter_in(course, chapter)
+    if not exercise:
+        if not (exercise := exercise_to_fix(found)):
+            names = ", ".join(each.name for each in found.exercises)
+            print(f"Every exercise passes. For the hints of one, name it: {names}.")
+            return
+        print(f"The next exercise to work on is {exercise}.\n")
     print(hints(found, exercise, level))
     if level < len(found.find(exercise, found.exercises, "exercise").hints):
         print(f"\nStill stuck? robocourse hint {short_name(found.name)} {exercise} -n {level + 1}")
@@ -35,8 +44,8 @@ def lab(
 ) -> None:
     """Open the chapter's experiments in JupyterLab."""
     from robocourse.cli.place import chapter_in
-    from robocourse.course.config import Course
-    from robocourse.course.extras import require_extras, require_torch_to_import
+    from robocourse.model.course import Course
+    from robocourse.model.extras import require_extras, require_torch_to_import
 
     found = chapter_in(Course.nearest(), chapter)
     require_extras(found)
@@ -61,15 +70,18 @@ def run(
     file: File = None,
 ) -> None:
     """Run an experiment on your code, and save its figure."""
-    from robocourse.cli.place import chapter_and_choice
-    from robocourse.course.extras import require_extras, require_torch_to_import
+    from robocourse.cli.place import chapter_and_item, chapter_in
     from robocourse.files import write
     from robocourse.lab.workbench import NotReadyError, Workbench, file_reader, parse_settings
+    from robocourse.model.course import Course
+    from robocourse.model.extras import require_extras, require_torch_to_import
     from robocourse.report.terminal import working
 
-    found, experiment = chapter_and_choice(
-        chapter, experiment, "experiment", lambda each: each.experiments + each.labs
-    )
+    chapter, experiment = chapter_and_item(course := Course.nearest(), chapter, experiment)
+    found = chapter_in(course, chapter)
+    if not experiment:
+        names = ", ".join(each.name for each in found.experiments + found.labs)
+        raise InputError(f"Name an experiment: {names}.")
     require_extras(found)
     require_torch_to_import(found)
     out = out or Path(f"{experiment}.png")
@@ -94,8 +106,8 @@ def run(
 
 def update() -> None:
     """After `git pull`: merge corrections to the stubs into your files, keeping your code."""
-    from robocourse.course import corrections
-    from robocourse.course.config import Course
+    from robocourse.model import corrections
+    from robocourse.model.course import Course
 
     chapters = Course.nearest().chapters()
     for each in chapters:

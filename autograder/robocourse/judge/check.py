@@ -1,87 +1,74 @@
-"""`check`: the visible tests on a student's own machine. It needs no reference."""
+"""`check`: the public tests on a student's own machine. It needs no reference."""
 
 import re
 from functools import partial
+from typing import Any
 
-from robokit.chapters import import_from
-
-from robocourse.course.chapter import Chapter, Exercise, Finding, Item
-from robocourse.judge import marking
-from robocourse.judge.diagnosis import read_diagnoses
-from robocourse.judge.findings import not_a_number, number_in
-from robocourse.judge.results import Mark, Result
-from robocourse.judge.suite import MODULES, PUBLIC, collect
-from robocourse.judge.trial import Bench
-from robocourse.sandbox.launch import Launcher
-from robocourse.sandbox.session import Session
-from robocourse.sandbox.source import Block, UnreadableError, blocks_of
+from robocourse.judge.answers import not_a_number, number_in
+from robocourse.judge.examples import parameters_in
+from robocourse.judge.marking import Marking, mark_submission
+from robocourse.judge.portability import warnings_about
+from robocourse.judge.public import PublicTests
+from robocourse.judge.trial import Failure
+from robocourse.model.chapter import Chapter, Exercise, Experiment, Finding, Item
+from robocourse.model.results import ChapterResult, Mark
+from robocourse.model.submission import Source, Submission
+from robocourse.runner.interface import Runner
+from robocourse.runner.loader import describe
 
 LATER = "It is marked when you hand it in."
 
 
 class Checker:
-    def __init__(self, chapter: Chapter, launcher: Launcher) -> None:
-        self.chapter, self._launcher = chapter, launcher
-        self.bench = Bench(chapter.folder, collect(chapter.folder, "test_visible"))
-        self._known = read_diagnoses(chapter.folder)
-        # They may import torch. Done now, that overlaps with the child's own import of it.
-        wanted = {name for each in self.bench.tests.values() for t in each for name in t.fixtures}
-        for name in wanted.intersection(MODULES):
-            import_from(chapter.folder, name)
+    def __init__(self, chapter: Chapter, runner: Runner) -> None:
+        self.chapter, self._runner = chapter, runner
+        self.public = PublicTests(chapter)
 
-    def check(self, data: bytes, only: Exercise | None = None) -> Result:
-        try:
-            return self.check_blocks(blocks_of(data), only)
-        except UnreadableError as error:
-            items: list[Item] = [only] if only else self.chapter.items
-            return Result.nothing("", self.chapter, items, str(error))
+    def check(self, submission: Submission | Source, only: Exercise | None = None) -> ChapterResult:
+        items: list[Item] = [only] if only else self.chapter.items
+        result = mark_submission(self.chapter, items, submission, self._runner, self)
+        result.student, result.flags = result.claimed_id, []
+        return result
 
-    def check_blocks(self, blocks: list[Block], only: Exercise | None = None) -> Result:
-        chapter = self.chapter
-        items: list[Item] = [only] if only else chapter.items
-        if reason := marking.wrong_file(chapter, blocks):
-            return Result.nothing("", chapter, items, reason)
-
-        session = Session(self._launcher, blocks)
-        source = "\n".join(block.text for block in blocks)
-        wanted = {item.name for item in items} | set(chapter.helpers[only.name] if only else [])
-        marks: dict[str, Mark] = {}
-        try:
-            values = marking.read_constants(chapter, session)
-            for exercise in chapter.exercises:
-                if exercise.name in wanted:
-                    marks[exercise.name] = self._exercise(exercise, session, marks, source)
-        finally:
+    def exercise(self, exercise: Exercise, marking: Marking) -> Mark:
+        session = marking.session
+        trial = self.public.deciding.run(exercise, session, shown=True)
+        if trial.may_be_spoilt:
             session.close()
-        for experiment in chapter.experiments:
-            waiting = marking.waiting_for(chapter, experiment, marks)
-            ready = Mark.of(experiment, "pending", f"Ready to run. {LATER}")
-            marks[experiment.name] = marking.blocked(experiment, waiting) if waiting else ready
-        marks |= marking.mark_answers(chapter, values, partial(_unjudged, source))
-        shown = {item.name: marks[item.name] for item in items}
-        return Result(marking.student_id_in(values), chapter.name, shown, session.notes)
-
-    def _exercise(
-        self, exercise: Exercise, session: Session, marks: dict[str, Mark], source: str
-    ) -> Mark:
-        shared, trial = session.used, self.bench.run(exercise, session, PUBLIC)
-        if shared and trial.may_be_spoilt:
-            session.close()
-            trial = self.bench.run(exercise, session, PUBLIC)
-        mark = marking.mark_trial(exercise, trial)
+            trial = self.public.deciding.run(exercise, session, shown=True)
+        if trial.test_errors and not trial.failures:
+            return Mark.of(exercise, "error", _stopped(trial.test_errors[0]))
+        mark = Mark.of(exercise, trial.status, share=trial.share)
         if trial.failures:
-            # A helper's fault shows in its callers, where it must not be given a name.
-            waiting = [n for n in marking.waiting_for(self.chapter, exercise, marks) if n in marks]
-            known = [] if waiting else self._known
-            marking.explain(mark, exercise.name, trial, known, marking.parameters_in(source))
-            if waiting and mark.message != f"{exercise.name} is not written yet.":
-                mark.message += f" It builds on {waiting[0]}, so fix that first."
+            if trial.may_be_spoilt and (studied := self.public.study(exercise, session)).failures:
+                trial = studied
+            parameters = partial(parameters_in, marking.source.text)
+            failed_helpers = marking.failed_helpers(exercise.name)
+            self.public.explain(mark, exercise, trial, parameters, failed_helpers)
         return mark
 
+    def experiment(self, experiment: Experiment, marking: Marking) -> Mark:
+        return Mark.of(experiment, "pending", f"Ready to run. {LATER}")
 
-def _unjudged(source: str, finding: Finding, student_id: str, value: object) -> Mark:
-    """Only the reference knows the answer. The stub's annotation tells whether it is a number."""
-    in_words = isinstance(value, str) and not re.search(rf"{finding.name} *: *(float|int)", source)
-    if number_in(value) is None and not in_words:
-        return not_a_number(finding, value)
-    return Mark.of(finding, "pending", f"Filled in. {LATER}")
+    def finding(self, finding: Finding, student_id: str, value: Any) -> Mark:
+        # Only the reference knows the answer, but one that has a tolerance must be a number.
+        if number_in(value) is None and (finding.tolerance or not isinstance(value, str)):
+            return not_a_number(finding, value)
+        return Mark.of(finding, "pending", f"Filled in. {LATER}")
+
+    def finish(self, result: ChapterResult, marking: Marking) -> None:
+        result.warnings = warnings_about(marking.source, self.chapter)
+        # Where a finding has no tolerance, the stub's annotation tells whether it is a number.
+        for finding in self.chapter.findings:
+            mark = result.items.get(finding.name)
+            numeric = re.search(rf"{finding.name} *: *(float|int)", marking.source.text)
+            if mark and mark.status == "pending" and numeric and number_in(mark.answer) is None:
+                result.items[finding.name] = not_a_number(finding, mark.answer)
+
+
+def _stopped(failure: Failure) -> str:
+    return (
+        f"The test {failure.case.name} itself stopped, with {describe(failure.error)}. Compare the "
+        "form of your result with the docstring. If it is right, the test is at fault: tell your "
+        "course's staff. That costs you no marks."
+    )

@@ -11,31 +11,35 @@ import numpy as np
 from robokit.chapters import import_from
 from robokit.experiment import final
 
-from robocourse.sandbox import wire
-from robocourse.sandbox.calls import BadResultError, Call, perform
-from robocourse.sandbox.loader import Program, load
-from robocourse.sandbox.source import blocks_of
+from robocourse.judge.mismatch import Mismatch, Slip, SlipKind, listener
+from robocourse.runner import wire
+from robocourse.runner.calls import BadResultError, perform
+from robocourse.runner.loader import Program
+from robocourse.runner.messages import Call
 
 Send = Callable[[bytes], bytes]
 REMEMBERED_BYTES = 64 << 20
 
 
-class Code:
+class NotANumberError(BadResultError):
+    """The result holds a NaN."""
+
+
+class FileProxy:
     """`code.f(x)` calls the file's `f` on a copy of `x`. Tensors come back as arrays."""
 
-    def __init__(self, send: Send, folder: Path, seed: int) -> None:
-        self._send, self._folder, self._seed = send, folder, seed
-        self.last_call: Call | None = None
+    def __init__(self, send: Send, folder: Path, seed: int, guarded: bool = True) -> None:
+        self._send, self._folder, self._seed, self._guarded = send, folder, seed, guarded
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_"):
             raise AttributeError(name)
-        return lambda *args, **kwargs: self._call(name, args, kwargs)
+        return lambda *args, **kwargs: self._call(name, args, kwargs, self._guarded)
 
     def probe(self, probe: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Run `probe(file, *args, **kwargs)` beside the file, and bring back its result."""
         __tracebackhide__ = True
-        return self._call(probe, args, kwargs)
+        return self._call(probe, args, kwargs, self._guarded)
 
     def experiment(self, name: str, /, **settings: Any) -> Any:
         """The last frame of one of the chapter's experiments."""
@@ -44,24 +48,29 @@ class Code:
         return self._call(final, (function, settings), {}, guarded=False)
 
     def _call(
-        self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any], guarded: bool = True
+        self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any], guarded: bool
     ) -> Any:
         __tracebackhide__ = True
         self._seed = (self._seed + 1) % (1 << 32)
-        self.last_call = Call(target, args, kwargs, self._seed, guarded)
-        data = self._send(wire.pack(self.last_call))
-        try:
-            result = wire.decode(data)
-        except ValueError:
-            raise BadResultError("The result could not be read.") from None
-        if guarded and _has_nan(result):
-            raise BadResultError("The result contains NaN. Look for 0/0, inf - inf or log(0).")
-        return result
+        request = wire.pack(Call(target, args, kwargs, self._seed, guarded))
+        return result_in(self._send(request), guarded)
 
 
-def load_here(path: Path) -> Program:
-    """Load a file into this process, with no limits: for trusted code, labs and debuggers."""
-    return load(blocks_of(path.read_bytes()), str(path))
+def result_in(reply: bytes, guarded: bool = True) -> Any:
+    """What a call returned. Raises or reports what no exercise may do."""
+    __tracebackhide__ = True
+    try:
+        result, changed = wire.decode(reply)
+        changes = [(str(name)[:80], str(argument)[:80]) for name, argument in changed.items()]
+    except (ValueError, TypeError, AttributeError):
+        raise BadResultError("The result could not be read.") from None
+    if guarded and _has_nan(result):
+        raise NotANumberError("The result contains NaN. Look for 0/0, inf - inf or log(0).")
+    for name, argument in changes[:1]:
+        mismatch = Mismatch(f"the function {name}", f"changed its argument {argument}", None, None)
+        listener().slipped(Slip(SlipKind.CHANGED_ARGUMENT, mismatch))
+    listener().returned(result)
+    return result
 
 
 def in_process(program: Program) -> Send:

@@ -1,129 +1,108 @@
-"""The steps from a trial to a mark that `check` and `grade` have in common."""
+"""The one loop from a submission to its marks. `check` and `grade` differ only in their scorers."""
 
-import ast
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-from robocourse.course.chapter import ID_NAME, Chapter, Exercise, Experiment, Finding, Item
-from robocourse.files import read_text
-from robocourse.judge.code import Code
-from robocourse.judge.compare import show
-from robocourse.judge.diagnosis import Diagnosis, diagnose, signature_of
-from robocourse.judge.results import Mark
-from robocourse.judge.trial import Trial
-from robocourse.sandbox.calls import BadResultError, constants
-from robocourse.sandbox.session import CallError, Session
-from robocourse.sandbox.source import Block, defined_in
-
-MAX_ANSWER = 10_000
+from robocourse.judge.answers import Answers, read_answers
+from robocourse.judge.wrong_file import wrong_file
+from robocourse.model.chapter import Chapter, Exercise, Experiment, Finding, Item
+from robocourse.model.dependencies import Dependencies
+from robocourse.model.flags import Flag, FlagKind
+from robocourse.model.results import ChapterResult, Mark
+from robocourse.model.submission import Source, Submission, UnreadableError
+from robocourse.runner.interface import Runner
+from robocourse.runner.messages import SkipKind
+from robocourse.runner.session import Session
 
 
-def parameters_in(source: str) -> dict[str, list[str]]:
-    """Each function's parameter names, to label the inputs of an example."""
+@dataclass
+class Marking:
+    """One submission while it is being marked."""
+
+    source: Source
+    session: Session
+    calls: Dependencies  # what the student's own code calls
+    marks: dict[str, Mark] = field(default_factory=dict)  # also of helpers that are left out
+    borrowed: dict[str, list[str]] = field(default_factory=dict)  # by exercise
+    flags: list[Flag] = field(default_factory=list)
+
+    def not_passed(self, names: list[str]) -> list[str]:
+        return [n for n in names if n in self.marks and self.marks[n].status != "passed"]
+
+    def failed_helpers(self, name: str) -> list[str]:
+        """The exercises that this one's code really calls, and that do not pass."""
+        return self.not_passed(self.calls.below(name))
+
+
+class Scorers(Protocol):
+    def exercise(self, exercise: Exercise, marking: Marking) -> Mark: ...
+
+    def experiment(self, experiment: Experiment, marking: Marking) -> Mark:
+        """Called only once the exercises that it needs have passed."""
+
+    def finding(self, finding: Finding, student_id: str, value: Any) -> Mark:
+        """Called only for a finding that is filled in."""
+
+    def finish(self, result: ChapterResult, marking: Marking) -> None:
+        """Called last, while the student's code can still be run."""
+
+
+def mark_submission(
+    chapter: Chapter,
+    items: list[Item],
+    submission: Submission | Source,
+    runner: Runner,
+    scorers: Scorers,
+) -> ChapterResult:
     try:
-        nodes = ast.parse(source).body
-    except (SyntaxError, ValueError):
-        return {}
-    return {n.name: [a.arg for a in n.args.args] for n in nodes if isinstance(n, ast.FunctionDef)}
+        source = submission.source() if isinstance(submission, Submission) else submission
+    except UnreadableError as error:
+        return _nothing(chapter, items, str(error))
+    if reason := wrong_file(chapter, source.text):
+        return _nothing(chapter, items, reason)
+    with closing(Session(runner, source, chapter)) as session:
+        answers = read_answers(chapter, session)
+        # Taken now, before the code has seen any input that it could write into them.
+        skipped, calls = list(session.loading.skipped), session.loading.calls
+        unconnected = Dependencies({each.name: [] for each in chapter.exercises})
+        marking = Marking(source, session, unconnected.extended(calls))
+        for item in _in_marking_order(chapter, items, chapter.dependencies.extended(calls)):
+            marking.marks[item.name] = _mark(chapter, item, marking, answers, scorers)
+        marks = {item.name: marking.marks[item.name] for item in items}
+        result = ChapterResult("", chapter.name, marks, claimed_id=answers.student_id)
+        result.notes = [each.text for each in skipped]
+        scorers.finish(result, marking)
+    lost_marks = result.score < sum(m.max_score for m in marks.values() if m.score is not None)
+    for each in skipped:
+        if each.kind is SkipKind.UNLOADABLE or (each.kind is SkipKind.FAILED and lost_marks):
+            marking.flags.append(Flag(FlagKind.NOT_LOADED, f"Not loaded. {each.text}"))
+    for action in session.loading.alerts:
+        marking.flags.append(Flag(FlagKind.FORBIDDEN_ACTION, f"The code tried to {action}."))
+    result.flags = list(dict.fromkeys(marking.flags))
+    return result
 
 
-def mark_trial(item: Exercise | Experiment, trial: Trial) -> Mark:
-    """Says nothing that the submission chose, so it is safe for a run on secret inputs."""
-    if trial.status == "passed":
-        return Mark.of(item, "passed")
-    if trial.status == "missing":
-        return Mark.of(item, "missing", f"{item.name} is not written yet.")
-    failure = trial.simplest
-    message = f"Expected: {failure.test.sentence}"
-    if failure.cause == "timeout":
-        message = failure.problem
-    share = trial.passed / trial.total if item.kind == "exercise" else 0
-    return Mark.of(item, trial.status, message, share)
+def _in_marking_order(chapter: Chapter, items: list[Item], graph: Dependencies) -> list[Item]:
+    """The items, each after the exercises that it rests on, even if those are not asked for."""
+    by_name: dict[str, Item] = {each.name: each for each in [*chapter.exercises, *items]}
+    return [by_name[n] for n in graph.in_order(item.name for item in items) if n in by_name]
 
 
-def explain(
-    mark: Mark, name: str, public: Trial, known: list[Diagnosis], parameters: dict[str, list[str]]
-) -> None:
-    """Add what a run on public inputs shows: the mistake's name and a failing example."""
-    if not public.failures:
-        return
-    failure = public.simplest
-    if public.status != "missing":
-        mark.example = failure.example(parameters)
-    if found := diagnose(public, name, known):
-        mark.mistake, mark.message = found.name, found.says
-        return
-    mark.signature = signature_of(public)
-    mark.message = f"Expected: {failure.test.sentence}"
-    if failure.cause != "result":
-        mark.message = failure.problem
-    elif failure.problem:
-        mark.message = f"{failure.problem} {mark.message}"
+def _mark(
+    chapter: Chapter, item: Item, marking: Marking, answers: Answers, scorers: Scorers
+) -> Mark:
+    if isinstance(item, Exercise):
+        return scorers.exercise(item, marking)
+    if isinstance(item, Experiment):
+        needed = [n for n in chapter.dependencies.below(item.name) if n not in chapter.left_out]
+        if waiting := marking.not_passed(needed):
+            return Mark.of(item, "blocked", f"Waiting for {', '.join(waiting)} to pass.")
+        return scorers.experiment(item, marking)
+    return answers.mark(item, scorers.finding)
 
 
-def waiting_for(chapter: Chapter, item: Item, marks: dict[str, Mark]) -> list[str]:
-    """The exercises under `item` that have not passed."""
-    below = chapter.helpers[item.name]
-    return [name for name in below if name not in marks or marks[name].status != "passed"]
-
-
-def blocked(experiment: Experiment, waiting: list[str]) -> Mark:
-    return Mark.of(experiment, "blocked", f"Waiting for {', '.join(waiting)} to pass.")
-
-
-def read_constants(chapter: Chapter, session: Session) -> dict[str, Any]:
-    try:
-        session.begin(3, [], public=True)
-        values = Code(session.call, chapter.folder, 0).probe(constants, chapter.constants)
-    except (CallError, BadResultError):
-        return {}
-    return values if isinstance(values, dict) else {}
-
-
-def student_id_in(values: dict[str, Any]) -> str:
-    given = values.get(ID_NAME)
-    return str(given).strip()[:200] if type(given) in (str, int) else ""
-
-
-def mark_answers(
-    chapter: Chapter, values: dict[str, Any], judge: Callable[[Finding, str, Any], Mark]
-) -> dict[str, Mark]:
-    """Findings and written answers. `judge` marks a finding that has been filled in."""
-    marks, student_id = {}, student_id_in(values)
-    for item in chapter.items:
-        if item.kind not in ("finding", "written"):
-            continue
-        value = values.get(item.name)
-        if value is None or (isinstance(value, str) and not value.strip()):
-            mark = Mark.of(item, "missing", f"{item.name} is not filled in yet.")
-        elif isinstance(value, dict) and isinstance(value.get("problem"), str):
-            mark = Mark.of(item, "error", value["problem"][:500])
-        elif not isinstance(item, Finding):
-            mark = Mark.of(item, "pending", "A person reads this answer.")
-        elif not student_id:
-            mark = Mark.of(item, "missing", f"Set {ID_NAME}: this question depends on it.")
-        else:
-            mark = judge(item, student_id, value)
-        if value is not None:
-            mark.answer = value[:MAX_ANSWER] if isinstance(value, str) else show(value)
-        marks[item.name] = mark
-    return marks
-
-
-def wrong_file(chapter: Chapter, blocks: list[Block]) -> str | None:
-    """Says so if this is another chapter's file."""
-    names = defined_in(blocks)
-    own = len(names & {each.name for each in chapter.exercises})
-    if 2 * own >= len(chapter.exercises):
-        return None
-    for stub in _other_stubs(chapter):
-        theirs = defined_in([Block(None, read_text(stub))])
-        if len(names & theirs) > max(own, len(theirs) // 3):
-            return f"This is the file for {stub.stem}, not {chapter.name}."
-    return None
-
-
-def _other_stubs(chapter: Chapter) -> list[Path]:
-    stubs = (folder / f"{folder.name}.py" for folder in sorted(chapter.folder.parent.iterdir()))
-    return [stub for stub in stubs if stub != chapter.stub and stub.is_file()]
+def _nothing(chapter: Chapter, items: list[Item], reason: str) -> ChapterResult:
+    result = ChapterResult.nothing(chapter, items, reason)
+    result.flags.append(Flag(FlagKind.NOTHING_TO_GRADE, f"Nothing could be graded. {reason}"))
+    return result

@@ -7,8 +7,9 @@ import pytest
 
 
 def _fixture(request: pytest.FixtureRequest, name: str) -> Any:
-    from robocourse.judge.code import in_process, load_here
+    from robocourse.judge.code import in_process
     from robocourse.judge.suite import PUBLIC, fixture
+    from robocourse.runner.loader import load_here
 
     here = request.path.parent
     files = {}
@@ -16,8 +17,8 @@ def _fixture(request: pytest.FixtureRequest, name: str) -> Any:
         loaded = request.config.stash.setdefault(_PROGRAMS, {})
         if here not in loaded:
             loaded[here] = load_here(here / f"{here.name}.py")
-        for note in loaded[here].notes:
-            print(note)
+        for skipped in loaded[here].skipped:
+            print(skipped.text)
         files[name] = in_process(loaded[here])
     folder = here.parents[1] / "assignments" / here.name
     return fixture(name, folder, request.node.name, PUBLIC, files)

@@ -13,7 +13,7 @@ import numpy as np
 from robokit.chapters import import_from
 
 from robocourse.errors import InputError
-from robocourse.judge.code import Code, Send
+from robocourse.judge.code import FileProxy, Send
 
 PUBLIC = "public"  # stands in for the secret wherever a student will see the inputs
 MODULES = ("experiments", "probes")
@@ -71,5 +71,5 @@ def fixture(name: str, folder: Path, test: str, secret: Secret, files: dict[str,
     if name == "rng":
         return np.random.default_rng(inputs)
     if name in ("student", "reference"):
-        return Code(files[name], folder, visible)
+        return FileProxy(files[name], folder, visible)
     return import_from(folder, name)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from robocourse.judge.code import Code
+from robocourse.judge.code import FileProxy
 from robocourse.judge.compare import assert_close
 
 
@@ -14,13 +14,20 @@ def tenths(rng: np.random.Generator, low: float, high: float, *shape: int) -> np
     return rng.uniform(low, high, shape).round(1)
 
 
-def assert_same(student: Code, reference: Code, name: str, *given: Any, **tolerance: Any) -> None:
+def assert_same(
+    student: FileProxy, reference: FileProxy, name: str, *given: Any, **tolerance: Any
+) -> None:
     __tracebackhide__ = True
     assert_close(*(getattr(each, name)(*given) for each in (student, reference)), **tolerance)
 
 
 def assert_same_probe(
-    student: Code, reference: Code, probe: Callable[..., Any], /, *given: Any, **named: Any
+    student: FileProxy,
+    reference: FileProxy,
+    probe: Callable[..., Any],
+    /,
+    *given: Any,
+    **named: Any,
 ) -> None:
     __tracebackhide__ = True
     assert_close(*(each.probe(probe, *given, **named) for each in (student, reference)))

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from robocourse.course.config import Course
 from robocourse.lab.workbench import Workbench, file_reader
+from robocourse.model.course import Course
 
 
 class Lab:

@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from robocourse.course.config import Course
 from robocourse.judge.check import Checker
-from robocourse.judge.results import Result
 from robocourse.lab.workbench import Workbench
+from robocourse.model.course import Course
+from robocourse.model.results import ChapterResult
+from robocourse.model.submission import SET_UP_MARK, Block, Source
 from robocourse.report import progress
-from robocourse.sandbox.launch import Unconfined
-from robocourse.sandbox.loader import Program
-from robocourse.sandbox.source import SET_UP_MARK, Block
+from robocourse.runner.loader import Program
+from robocourse.runner.spawned import SpawnedRunner
 
 UNCONFINED = (
     "This notebook is being graded with no sandbox, so it has stopped. "
@@ -23,16 +23,15 @@ UNCONFINED = (
 )
 
 
-def cells_run() -> list[Block]:
+def cells_run() -> Source:
     """What the student has run in this kernel, in order."""
     from IPython.core.getipython import get_ipython
 
     shell: Any = get_ipython()
-    return [
-        Block(number, text)
-        for number, text in enumerate(shell.history_manager.input_hist_raw)
-        if text and not text.startswith(SET_UP_MARK)
-    ]
+    cells = enumerate(shell.history_manager.input_hist_raw)
+    return Source(
+        [Block(n, text) for n, text in cells if text and not text.startswith(SET_UP_MARK)]
+    )
 
 
 class Notebook:
@@ -68,14 +67,14 @@ class Notebook:
 
     @cached_property
     def _checker(self) -> Checker:
-        launcher = Unconfined(reuse=True).prepare(self._chapter.folder)
-        atexit.register(launcher.close)
-        return Checker(self._chapter, launcher)
+        runner = SpawnedRunner(reuse=True).prepare(self._chapter.folder)
+        atexit.register(runner.close)
+        return Checker(self._chapter, runner)
 
-    def _checked(self, exercise: str | None) -> Result:
+    def _checked(self, exercise: str | None) -> ChapterResult:
         chapter = self._chapter
         only = chapter.find(exercise, chapter.exercises, "exercise") if exercise else None
-        result = self._checker.check_blocks(cells_run(), only)
+        result = self._checker.check(cells_run(), only)
         # The kernel has shown each cell's own errors, and most have been corrected since.
         result.notes, result.file = [], "this notebook"
         return result

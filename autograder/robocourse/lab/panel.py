@@ -125,7 +125,7 @@ class Panel:
             self._show_frames(settings)
         finally:
             reminder.cancel()
-        self._say("Click the picture, and the keys work too." * bool(self._picture.shortcuts))
+        self._say("Click the picture, and the keys work too." if self._picture.shortcuts else "")
 
     def _show_frames(self, settings: Settings) -> None:
         waiting, due = None, 0.0

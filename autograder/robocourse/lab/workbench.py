@@ -20,17 +20,18 @@ from robokit.experiment import (
     frames,
 )
 
-from robocourse.course.chapter import ID_NAME, Chapter, Experiment
 from robocourse.errors import InputError
-from robocourse.judge.marking import student_id_in
-from robocourse.judge.pictures import painter_for
-from robocourse.sandbox import wire
-from robocourse.sandbox.calls import Guarded, explain
-from robocourse.sandbox.loader import Program, load
-from robocourse.sandbox.source import Block, UnreadableError, blocks_of
-from robocourse.sandbox.statements import statements_of
+from robocourse.judge.answers import Answers
+from robocourse.model.chapter import ID_NAME, Chapter, Experiment
+from robocourse.model.submission import Block, Source, Submission, UnreadableError
+from robocourse.runner import wire
+from robocourse.runner.calls import Guarded, explain
+from robocourse.runner.loader import Program, load_here
+from robocourse.runner.magics import as_python
+from robocourse.runner.messages import Cause
+from robocourse.runner.statements import statements_of
 
-Reader = Callable[[], list[Block]]
+Reader = Callable[[], Source]
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
 TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -40,9 +41,9 @@ class NotReadyError(Exception):
 
 
 def file_reader(path: Path) -> Reader:
-    def read() -> list[Block]:
+    def read() -> Source:
         try:
-            return blocks_of(path.read_bytes())
+            return Submission.read(path).source()
         except (OSError, UnreadableError) as error:
             raise NotReadyError(f"Cannot read {path.name}. {error}") from None
 
@@ -54,11 +55,11 @@ class Workbench:
         self,
         chapter: Chapter,
         read: Reader,
-        program_for: Callable[[list[Block]], Program] | None = None,
+        program_for: Callable[[Source], Program] | None = None,
     ) -> None:
-        self._program_for = program_for or (lambda blocks: load(blocks, chapter.stub.name))
+        self._program_for = program_for or (lambda source: load_here(source, chapter.stub.name))
         self.chapter, self.read = chapter, read
-        self._blocks: list[Block] | None = None
+        self._source: Source | None = None
         self._has_drawn = False
         self._program: Program
         self._code: Guarded
@@ -88,13 +89,13 @@ class Workbench:
                 yield wire.decode(wire.encode(frame))
         except (Exception, SystemExit) as error:
             raised = explain(self._program, error)
-            if raised.cause == "stub":
+            if raised.cause is Cause.STUB:
                 raise _waiting_for([raised.owner]) from None
             raise NotReadyError(f"{raised.text} `robocourse check` may say why.") from error
 
     def stopped(self, error: BaseException) -> str:
         """Where the student's code was, in case it is in a loop that never ends."""
-        where, owner = self._program.origin(error) if self._blocks else ("", "")
+        where, owner = self._program.origin(error) if self._source else ("", "")
         return f"Stopped in {owner} ({where})." if where else "Stopped."
 
     def draw(self, name: str, frame: Result) -> Any:
@@ -104,7 +105,7 @@ class Workbench:
             self._has_drawn = True
             gc.freeze()  # searching the libraries for garbage would hold up every few pictures
         try:
-            return draw(painter_for(self.chapter, self.find(name)[0]), frame)
+            return draw(self.chapter.painter(self.find(name)[0]), frame)
         except Exception as error:
             advice = "Run `robocourse check`: a result probably has the wrong shape."
             raise NotReadyError(f"The outcome cannot be drawn ({error}). {advice}") from error
@@ -112,7 +113,7 @@ class Workbench:
     def questions(self, name: str) -> list[str]:
         """This student's findings for one experiment."""
         self._reload()
-        student_id = student_id_in(vars(self._program.module))
+        student_id = Answers(vars(self._program.module)).student_id
         return [
             f"{each.question_for(student_id)} Put your answer in {each.name}."
             if student_id
@@ -122,10 +123,10 @@ class Workbench:
         ]
 
     def _reload(self) -> None:
-        if (blocks := self.read()) != self._blocks:
-            self._program = self._program_for(blocks)
-            self._blocks, self._code = blocks, Guarded(self._program, guarded=False)
-            self._unwritten = _unwritten(blocks)
+        if (source := self.read()) != self._source:
+            self._program = self._program_for(source)
+            self._source, self._code = source, Guarded(self._program, guarded=False)
+            self._unwritten = _unwritten(as_python(source).blocks)
 
 
 def _unwritten(blocks: list[Block]) -> set[str]:

@@ -1,1 +1,1 @@
-"""Plain data that every other part shares."""
+"""What the tool works on: a course, its chapters, submissions and their marks."""

@@ -16,6 +16,8 @@ class FlagKind(StrEnum):
     OTHER_VERSION = auto()
     TO_MARK = auto()
     TIMEOUT = auto()
+    NOT_LOADED = auto()  # a part of the code was skipped, or needs a package that is missing
+    FAULTY_TEST = auto()  # a test raised an exception, or missed a bug
     LATENESS_UNKNOWN = auto()
     OUTDATED_DECISION = auto()
     # The whole chapter needs another run of `grade`.

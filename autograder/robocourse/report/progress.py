@@ -4,21 +4,23 @@ import textwrap
 
 from rich.console import Console
 
-from robocourse.course.chapter import ID_NAME, Chapter, short_name
 from robocourse.errors import printable
-from robocourse.judge.results import Example, Mark, Result
+from robocourse.model.chapter import ID_NAME, Chapter, short_name
+from robocourse.model.results import ChapterResult, Example, Mark
 from robocourse.report.terminal import COLOURS, console, text
 
 WORDS = {"missing": "to do", "blocked": "waiting", "pending": "ready", "timeout": "too slow"}
 
 
-def headline(result: Result) -> str:
+def headline(result: ChapterResult) -> str:
     exercises = [mark for mark in result.items.values() if mark.kind == "exercise"]
     done = sum(mark.status == "passed" for mark in exercises)
     return f"{result.chapter}: {done} of {len(exercises)} exercises pass"
 
 
-def show(chapter: Chapter, result: Result, watching: bool = False, commands: bool = True) -> None:
+def show(
+    chapter: Chapter, result: ChapterResult, watching: bool = False, commands: bool = True
+) -> None:
     """`commands` is false in a notebook, where advice about the command line is no use."""
     with (out := console()):
         if watching:
@@ -29,10 +31,14 @@ def show(chapter: Chapter, result: Result, watching: bool = False, commands: boo
             word = text(
                 f"  {WORDS.get(mark.status, mark.status):9}", COLOURS.get(mark.status, "dim")
             )
-            kind = [mark.kind] * (mark.kind != "exercise") + ["optional"] * (not mark.max_score)
+            kind = [] if mark.kind == "exercise" else [str(mark.kind)]
+            if not mark.max_score:
+                kind.append("optional")
             out.print(word + text(f"{name:{width}}  ") + text(", ".join(kind), "dim"))
         for note in result.notes:
             out.print(text(f"\nNote: {note}", "yellow"))
+        for warning in result.warnings:
+            out.print(text(f"\nWarning: {warning}", "red"))
         out.print()
         if (advice := _next_step(out, chapter, result)) and commands:
             out.print(text(f"\n{advice}", "dim"))
@@ -40,14 +46,18 @@ def show(chapter: Chapter, result: Result, watching: bool = False, commands: boo
             out.print(text("\nWatching for saves. Ctrl-C ends it.", "dim"))
 
 
-def _next_step(out: Console, chapter: Chapter, result: Result) -> str:
+def _next_step(out: Console, chapter: Chapter, result: ChapterResult) -> str:
     """Prints it, and returns the command that helps with it."""
     short = short_name(chapter.name)
-    for name, mark in result.items.items():
-        untouched_option = mark.status == "missing" and not mark.max_score and len(result.items) > 1
-        if mark.kind == "exercise" and mark.status != "passed" and not untouched_option:
-            _exercise(out, name, mark, result.file)
-            return f"For a hint: robocourse hint {short} {name}"
+    whole_chapter, name = len(result.items) > 1, result.first_to_fix
+    if not whole_chapter:  # an optional exercise is shown too, if it was asked for
+        name = next((key for key, mark in result.items.items() if mark.status != "passed"), None)
+    if name:
+        _exercise(out, name, result.items[name], result.file)
+        return f"For a hint: robocourse hint {short} {name}"
+    if result.warnings:
+        out.print(text("Fix first: what the warnings above name. It runs only here.", "bold"))
+        return ""
     shown = [each for each in chapter.findings if each.name in result.items]
     if unanswered := [each for each in shown if result.items[each.name].status != "pending"]:
         for each in unanswered:
@@ -58,14 +68,14 @@ def _next_step(out: Console, chapter: Chapter, result: Result) -> str:
                 out.print(text(mark.message, "red"))
         return f"Find out with: robocourse lab {short}, or robocourse run {short} EXPERIMENT"
     out.print(text("Nothing left to fix.", "green"))
-    return f"Hand it in with: robocourse submit {short}" * (len(result.items) > 1)
+    return f"Hand it in with: robocourse submit {short}" if whole_chapter else ""
 
 
 def _exercise(out: Console, name: str, mark: Mark, file: str) -> None:
     if mark.status == "missing":
         out.print(text(f"Next: write {name}", "bold") + text(f" in {file}"), soft_wrap=True)
-        if mark.message != f"{name} is not written yet.":
-            out.print(text(mark.message))
+        if mark.example:
+            out.print(text(mark.example.problem))
         return
     out.print(text(f"Fix first: {name}", "bold"))
     out.print(text(mark_text(mark)), soft_wrap=True)
@@ -79,7 +89,10 @@ def hints(chapter: Chapter, exercise: str, level: int) -> str:
 
 def mark_text(mark: Mark) -> str:
     lines = [f"Likely cause: {mark.message}" if mark.mistake else mark.message]
-    lines += [example_text(mark.example, mark.message)] if mark.example else []
+    if mark.tally:
+        lines.append(mark.tally)
+    if mark.example:
+        lines.append(example_text(mark.example, mark.message))
     return printable("\n".join(lines)) or "Passed."
 
 
@@ -89,10 +102,12 @@ def example_text(example: Example, already_said: str = "") -> str:
 
     lines = [f"\n{example.call}:"] if example.inputs else []
     lines += [labelled(f"{name} = ", value) for name, value in example.inputs.items()]
-    lines += [example.problem] if example.problem not in already_said else []
+    if example.problem not in already_said:
+        lines.append(example.problem)
     shown = {
         "expected  ": example.expected,
         "yours     ": example.actual,
         "printed   ": example.printed,
+        "this test ": example.test,
     }
     return "\n".join(lines + [labelled(label, value) for label, value in shown.items() if value])

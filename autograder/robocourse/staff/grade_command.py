@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter
 from robocourse.errors import InputError, message_of
+from robocourse.model.chapter import Chapter
 from robocourse.staff.gradebook import arrivals, deadlines, facts, filing, grading
 from robocourse.staff.gradebook.ledger import Ledger
 from robocourse.staff.gradebook.term import CourseFiles, Term

@@ -1,5 +1,6 @@
 """All that staff do with a gradebook. The command line only calls these and shows the outcome."""
 
+import errno
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -8,11 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from robocourse.course.config import Course
-from robocourse.course.extras import require_extras
-from robocourse.errors import InputError
+from robocourse.errors import FILE_ADVICE, InputError
 from robocourse.files import write
-from robocourse.judge.results import Example
+from robocourse.model.course import Course
+from robocourse.model.extras import require_extras
+from robocourse.model.results import Example
 from robocourse.staff import private
 from robocourse.staff.grade_command import (
     GradeCommand,
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Outcome:
+class Receipt:
     command: int | None = None  # its number, or None if it changed nothing
     changes: list[GradeChange] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -75,7 +76,7 @@ def opened_for_grading(
         raise InputError(f"{problem} Move it.")
     for path in (request.path, request.roster):
         if path and not path.exists():
-            raise InputError(f"{path} does not exist.")
+            raise InputError(f"{path} {FILE_ADVICE[errno.ENOENT]}.")
     if not is_gradebook(folder):
         find_course = cache(find_course)  # so that it speaks only once
         find_course(None).chapter(request.chapter).require_solutions()
@@ -161,7 +162,7 @@ class Gradebook:
 
     # Grading
 
-    def grade(self, request: GradeRequest) -> tuple[GradeRun, Outcome]:
+    def grade(self, request: GradeRequest) -> tuple[GradeRun, Receipt]:
         files = self.term.files
         chapter = files.chapter(files.course.full_name(request.chapter))
         chapter.require_solutions()
@@ -188,7 +189,7 @@ class Gradebook:
 
     # Deciding
 
-    def set_score(self, chapter: str, student: str, text: str, item: str, reason: str) -> Outcome:
+    def set_score(self, chapter: str, student: str, text: str, item: str, reason: str) -> Receipt:
         who = EVERYONE if student == "everyone" else student
         what = f"set {chapter} {student} {text}" + (f" on {item}" if item else "")
         with self._deciding(what) as (term, outcome):
@@ -197,22 +198,22 @@ class Gradebook:
             self._decide(new, outcome)
         return outcome
 
-    def set_scores(self, chapter: str, path: Path, item: str, reason: str) -> Outcome:
+    def set_scores(self, chapter: str, path: Path, item: str, reason: str) -> Receipt:
         with self._deciding(f"set {chapter} from {path}") as (term, outcome):
             self._apply(sheets.scores_from(path, term, chapter, item, reason), outcome)
         return outcome
 
-    def extend(self, chapter: str, student: str, text: str, reason: str) -> Outcome:
+    def extend(self, chapter: str, student: str, text: str, reason: str) -> Receipt:
         with self._deciding(f"extend {chapter} {student} {text}") as (term, outcome):
             self._decide(decisions.extension(term, chapter, student, text, reason), outcome)
         return outcome
 
-    def extend_many(self, chapter: str, path: Path, reason: str) -> Outcome:
+    def extend_many(self, chapter: str, path: Path, reason: str) -> Receipt:
         with self._deciding(f"extend {chapter} from {path}") as (term, outcome):
             self._apply(sheets.extensions_from(path, term, chapter, reason), outcome)
         return outcome
 
-    def match(self, label: str, students: list[str], chapter: str | None = None) -> Outcome:
+    def match(self, label: str, students: list[str], chapter: str | None = None) -> Receipt:
         """Says whose the work is that was filed under a download's own label."""
         with self._deciding(f"match {label} to {' '.join(students)}") as (term, outcome):
             new = list(decisions.matches(term, clean(label), students, chapter))
@@ -220,7 +221,7 @@ class Gradebook:
             outcome.remarks += decisions.second_hand_ins(term, new)
         return outcome
 
-    def remove(self, student: str, reason: str) -> Outcome:
+    def remove(self, student: str, reason: str) -> Receipt:
         with self._deciding(f"remove {student}") as (term, outcome):
             found = term.resolve(student)
             if found not in term.records.removed:
@@ -229,7 +230,7 @@ class Gradebook:
 
     def set_column(
         self, name: str, out_of: float | None, weight: float | None, path: Path | None
-    ) -> Outcome:
+    ) -> Receipt:
         """Adds or changes an outside column, and takes its scores from a sheet."""
         with self._deciding(f"column {name}" + (f" from {path}" if path else "")) as (
             term,
@@ -248,7 +249,7 @@ class Gradebook:
                 self._apply(sheet, outcome)
         return outcome
 
-    def undo(self, command: int | None) -> Outcome:
+    def undo(self, command: int | None) -> Receipt:
         """Takes back one command, by default the last. To undo an undo brings it back."""
         target = command or history.last_to_undo(self.term)
         with self._deciding(f"undo {target}") as (term, outcome):
@@ -264,11 +265,11 @@ class Gradebook:
                     )
         return outcome
 
-    def _decide(self, new: AnyDecision, outcome: Outcome) -> None:
+    def _decide(self, new: AnyDecision, outcome: Receipt) -> None:
         if not decisions.changes_nothing(self.term, new):
             self._apply(sheets.Sheet([new]), outcome)
 
-    def _apply(self, sheet: sheets.Sheet, outcome: Outcome) -> None:
+    def _apply(self, sheet: sheets.Sheet, outcome: Receipt) -> None:
         if sheet.decisions:
             self._ledger.record([*sheet.repeated, *sheet.decisions])
         outcome.remarks += [*sheet.remarks, *decisions.consequences(self.term, sheet.decisions)]
@@ -344,7 +345,7 @@ class Gradebook:
         self, chapter: str, student: str, item: str, unconfined: bool
     ) -> tuple[dict[str, Example], bool]:
         """Each hidden test that fails, and whether the grader is the one that gave the mark."""
-        from robocourse.sandbox.source import UnreadableError
+        from robocourse.model.submission import UnreadableError
         from robocourse.staff.sandbox import pool
         from robocourse.staff.versions import grader_version
 
@@ -359,8 +360,8 @@ class Gradebook:
         job = pool.Job(found.root, found.name, secret, version, False, unconfined, (folder,))
         with pool.grader_for(job) as grader:
             try:
-                data = self._ledger.files.read(hand_in.files[hand_in.file])
-                return grader.replay(data, tested), graded.grader == version
+                submission = hand_in.submission(self._ledger.files.read)
+                return grader.replay(submission, tested), graded.grader == version
             except UnreadableError as error:
                 raise InputError(str(error)) from None
 
@@ -378,9 +379,9 @@ class Gradebook:
     # One command
 
     @contextmanager
-    def _command(self, text: str) -> Iterator[Outcome]:
+    def _command(self, text: str) -> Iterator[Receipt]:
         """Afterwards the outcome says what changed, and the pages show it."""
-        outcome = Outcome()
+        outcome = Receipt()
         try:
             with self._ledger.running(text, self.who):
                 yield outcome
@@ -392,7 +393,7 @@ class Gradebook:
             outcome.command, outcome.changes = command, history.changes_made(self.term, command)
 
     @contextmanager
-    def _deciding(self, text: str) -> Iterator[tuple[Term, Outcome]]:
+    def _deciding(self, text: str) -> Iterator[tuple[Term, Receipt]]:
         """A command that is recorded whole or not at all."""
         with self._command(text) as outcome, self._ledger.writing():
             yield self.term, outcome

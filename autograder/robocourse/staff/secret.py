@@ -10,10 +10,10 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import PACKAGE
 from robocourse.errors import InputError
 from robocourse.files import read_text
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import PACKAGE
 
 if TYPE_CHECKING:
     from robocourse.judge.suite import ChapterSecret

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import robokit
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import PACKAGE
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import PACKAGE
 
 # What people read, and what editors and tools leave behind. No test depends on these.
 PROSE_AND_LITTER = (".md", ".ipynb", ".png", ".backup", ".pyc", "~")
@@ -20,6 +20,7 @@ FEEDBACK_FILES = {
     "alternatives.py",
     "equivalent.toml",
 }
+MARKING_CODE = ("model", "runner", "judge", "staff/grader", "staff/sandbox")
 MARKING_FIELDS = ("name", "points", "seconds", "builds_on", "needs", "settings", "tolerance")
 
 
@@ -36,7 +37,7 @@ def tests_version(chapter: Chapter) -> str:
 
 def grader_version(chapter: Chapter, secret: str) -> str:
     """Also changes with the feedback, the secret and the tool. `grade` then grades again."""
-    code = [PACKAGE / "judge", PACKAGE / "sandbox", PACKAGE / "staff" / "sandbox"]
+    code = [PACKAGE / name for name in MARKING_CODE]
     files = _files_in(chapter.folder, chapter.solutions, *code, Path(robokit.__path__[0]))
     return _digest(secret + tests_version(chapter), files)
 

@@ -7,8 +7,8 @@ import subprocess
 import zipfile
 
 import pytest
-from robocourse.course.config import Course
 from robocourse.errors import InputError
+from robocourse.model.course import Course
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.contents import released_paths, remarks_on_files
 from robocourse.staff.authoring.leaks import Secrets, files_under

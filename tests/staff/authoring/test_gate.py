@@ -4,8 +4,8 @@ import importlib.util
 import shutil
 
 import pytest
-from robocourse.course.config import Course
 from robocourse.errors import InputError
+from robocourse.model.course import Course
 from robocourse.staff.authoring import validate
 from robocourse.staff.authoring.release import release
 from robocourse.staff.sandbox import machine

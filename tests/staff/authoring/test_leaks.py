@@ -11,7 +11,7 @@ import pytest
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from robocourse.staff.authoring.bundle import zipped
 from robocourse.staff.authoring.leaks import Secrets
 from support import chapter

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from robocourse.course.corrections import merge
+from robocourse.model.corrections import merge
 from robocourse.staff.authoring.stubs import BEGIN, END, definitions, solution_regions
 from support import chapter, robocourse
 from support.files import FILE, RIGHT, STUB, edit, grade, scratch_course, with_mistake, write_tree

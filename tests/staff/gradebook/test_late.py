@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from robocourse.course.config import LatePolicy
+from robocourse.model.course import LatePolicy
 from robocourse.staff.gradebook.late import (
     Part,
     course_total,

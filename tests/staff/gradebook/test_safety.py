@@ -7,9 +7,9 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from robocourse.course.config import Course
 from robocourse.errors import InputError
-from robocourse.judge.results import Mark, Result
+from robocourse.model.course import Course
+from robocourse.model.results import ChapterResult, Mark
 from robocourse.staff import operations
 from robocourse.staff.gradebook.facts import Graded
 from robocourse.staff.gradebook.ledger import Ledger
@@ -129,7 +129,7 @@ def test_a_mark_can_carry_measurements(term):
     mark = Mark("exercise", "passed", 1.0, 1.0, metrics={"success_rate": 0.92})
     ledger = Ledger(term.out, lambda _: course)
     with closing(ledger), ledger.running("measure", "a test"), ledger.writing():
-        row = ledger.add_result(Result("", "ch03_bellman", {"q_backup": mark}))
+        row = ledger.add_result(ChapterResult("", "ch03_bellman", {"q_backup": mark}))
         graded = Graded(chapter="ch03_bellman", work=work, tests=version, grader="", result=row)
         ledger.record([graded])
     assert term.records()["ada"]["items"]["q_backup"]["metrics"] == {"success_rate": 0.92}

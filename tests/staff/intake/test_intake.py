@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from robocourse.course.config import Course
 from robocourse.errors import InputError
+from robocourse.model.course import Course
 from robocourse.staff.intake.archive import Entry
 from robocourse.staff.intake.choosing import Chooser
 from robocourse.staff.intake.hand_in import Content, digest_of

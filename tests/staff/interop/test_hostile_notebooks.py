@@ -144,7 +144,7 @@ def test_otter_gives_an_attack_nothing(course, tmp_path):
     planted = {
         NOTEBOOK: blank,
         ".OTTER_LOG": pickle.dumps(LeavesAMark(marker)),
-        "ipykernel_launcher.py": leave_a_mark,
+        "ipykernel_runner.py": leave_a_mark,
         "otter/__init__.py": leave_a_mark,
     }
     write_zip(out / "planted.zip", planted)

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from robocourse.staff.authoring import answers, bundle
 from robocourse.staff.authoring.stubs import with_constants
 from support import ROOT, chapter, robocourse

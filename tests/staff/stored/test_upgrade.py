@@ -24,7 +24,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from robocourse.course.config import Course
+from robocourse.model.course import Course
 from robocourse.staff.gradebook import history
 from robocourse.staff.gradebook.ledger import Ledger
 from robocourse.staff.gradebook.term import CourseFiles, Term

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import matplotlib.figure  # noqa: F401 (imported once here, and not in each forked grader)
-import robocourse.judge.grade  # noqa: F401 (the same)
+import robocourse.staff.grader.grader  # noqa: F401 (the same)
 import typer
 from robocourse.cli.app import app
 from robocourse.errors import InputError

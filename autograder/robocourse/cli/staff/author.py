@@ -1,5 +1,7 @@
 """Commands for those who write chapters."""
 
+import sys
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -11,14 +13,14 @@ def build(
     chapters: ChapterNames = None,
     redraw: Annotated[bool, Option("--redraw", help="Draw the handout's figures again.")] = False,
 ) -> None:
-    """Generate stubs, diagnoses, lab notebooks and task tables from the solutions."""
+    """Generate the stub, the ladder, the diagnoses, the lab notebook and the task table."""
     from robocourse.cli.place import staff_course
-    from robocourse.course.chapter import Chapter
     from robocourse.files import back_up
+    from robocourse.model.chapter import Chapter
     from robocourse.report.terminal import working
     from robocourse.staff.authoring.build import build as build_chapter
     from robocourse.staff.authoring.stubs import stub_was_edited
-    from robocourse.staff.sandbox.machine import author_launcher
+    from robocourse.staff.sandbox.machine import author_runner
 
     course = staff_course()
     for name in map(course.full_name, chapters or course.entries):
@@ -26,8 +28,8 @@ def build(
         if stub_was_edited(chapter):
             copy = back_up(chapter.stub, chapter.solutions)
             print(f"The stub is made from {chapter.reference}. Your edited stub is now {copy}.")
-        with working(f"Building {name}"), author_launcher(chapter) as launcher:
-            changed = build_chapter(chapter, launcher, redraw)
+        with working(f"Building {name}"), author_runner(chapter) as runner:
+            changed = build_chapter(chapter, runner, redraw)
         names = dict.fromkeys(path.name for path in changed)
         print(f"{name}: {', '.join(names) or 'up to date'}")
 
@@ -42,43 +44,48 @@ def validate(
 ) -> None:
     """Prove that right answers pass, that wrong ones fail, and that each mistake is named."""
     from robocourse.cli.place import staff_course
-    from robocourse.course.chapter import Chapter
-    from robocourse.course.extras import require_extras
-    from robocourse.report.terminal import working
+    from robocourse.model.chapter import Chapter
+    from robocourse.model.extras import require_extras
     from robocourse.staff.authoring.contents import remarks_on_files
     from robocourse.staff.authoring.deep import DeepValidator
     from robocourse.staff.authoring.validate import Validator
-    from robocourse.staff.sandbox.machine import author_launcher
+    from robocourse.staff.sandbox.machine import author_runner
     from robocourse.staff.secret import course_secret
 
     course, faults = staff_course(), 0
     for name in map(course.full_name, chapters or course.entries):
         chapter = Chapter.load(course.root, name)
         require_extras(chapter)
-        with working(f"Validating {name}"), author_launcher(chapter) as launcher:
-            validator = Validator(chapter, launcher, course_secret(course.root))
-            problems = [problem.text for problem in validator.problems()]
-            remarks, tried = validator.skipped + remarks_on_files(chapter), ""
+        with author_runner(chapter) as runner:
+            validator = Validator(chapter, runner, course_secret(course.root))
+            starting = partial(_say_step, name)
+            problems = [problem.text for problem in validator.problems(starting)]
+            remarks, tried = validator.remarks + remarks_on_files(chapter), ""
             if deep:
-                deeper = DeepValidator(chapter, launcher)
-                problems += [
-                    *deeper.mutation(mutants),
-                    *deeper.hard_coding(),
-                    *deeper.luck(secrets),
-                ]
+                deeper = DeepValidator(chapter, runner)
+                starting("mutants")
+                problems += deeper.mutation(mutants)
+                starting("hard-coded answers")
+                problems += deeper.hard_coding()
+                starting(f"{secrets} secrets")
+                problems += deeper.luck(secrets)
                 remarks += deeper.remarks
                 tried = "".join(f"\n  {count} {what}" for what, count in deeper.counts.items())
         print(
             f"{name}: {f'{len(problems)} problems' if problems else 'valid'}. "
             f"{len(chapter.exercises)} exercises, {len(validator.alternatives)} alternatives, "
-            f"{len(validator.mistakes)} mistakes ({validator.named_by_check} named by `check`)."
-            + tried,
-            *(f"  - {problem}" for problem in problems + remarks),
+            f"{len(validator.mistakes)} mistakes ({validator.named} named)." + tried,
+            *(f"  - {problem}" for problem in problems),
+            *(f"  Note: {remark}" for remark in remarks),
             sep="\n",
             flush=True,
         )
         faults += len(problems)
     raise Exit(1 if faults else 0)
+
+
+def _say_step(chapter: str, step: str) -> None:
+    print(f"{chapter}: checking {step}", file=sys.stderr, flush=True)
 
 
 def new(name: Annotated[str, Argument(help="Such as ch14_planning.")]) -> None:

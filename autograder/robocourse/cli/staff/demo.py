@@ -22,8 +22,8 @@ def demo(
 ) -> None:
     """Release a chapter, generate a class, grade it, and say where to look."""
     from robocourse.cli.staff import grade, grades, instructor
-    from robocourse.course.config import Course
     from robocourse.files import write
+    from robocourse.model.course import Course
     from robocourse.staff.authoring.example import write_class
     from robocourse.staff.authoring.scaffold import init_course
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from robocourse.cli.options import ChapterName, Json, Unconfined
+from robocourse.cli.options import ChapterName, Json, SpawnedRunner
 from robocourse.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from robocourse.staff.operations import Gradebook, Outcome
+    from robocourse.staff.operations import Gradebook, Receipt
 
 app = typer.Typer(help="Show, change and export the grades in DIR.", no_args_is_help=True)
 Folder = Annotated[Path, Argument(metavar="DIR", help="The --out folder of `grade`.")]
@@ -31,7 +31,7 @@ def _opened(folder: Path) -> "AbstractContextManager[Gradebook]":
     return opened(folder, course_for_gradebook, counting)
 
 
-def _change(folder: Path, operation: "Callable[[Gradebook], Outcome]") -> None:
+def _change(folder: Path, operation: "Callable[[Gradebook], Receipt]") -> None:
     from robocourse.cli.staff.shown import print_outcome
 
     with _opened(folder) as book:
@@ -190,7 +190,7 @@ def export(
 
 @app.command()
 def replay(
-    folder: Folder, chapter: ChapterName, student: str, item: str, unconfined: Unconfined = False
+    folder: Folder, chapter: ChapterName, student: str, item: str, unconfined: SpawnedRunner = False
 ) -> None:
     """Run one student's failing tests again, on the secret inputs that gave the mark."""
     from robocourse.report.progress import example_text

@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from robocourse.course.chapter import short_name
 from robocourse.errors import printable
+from robocourse.model.chapter import short_name
 from robocourse.model.flags import NEEDS_A_RUN, FlagKind
 from robocourse.report.terminal import table
 from robocourse.staff.gradebook.history import Event, GradeChange
 from robocourse.staff.gradebook.standing import Standing, total_of
 from robocourse.staff.gradebook.term import Term
 from robocourse.staff.interop.exports import Export, grade_text
-from robocourse.staff.operations import Outcome
+from robocourse.staff.operations import Receipt
 
 SHOWN_ROWS, SHOWN_NEW_GRADES = 60, 10
 
@@ -106,7 +106,7 @@ def print_changes(changes: list[GradeChange]) -> None:
     print(table(("Student", "Chapter", "Before", "After"), rows) if rows else "No grade changed.")
 
 
-def print_outcome(outcome: Outcome, folder: Path) -> None:
+def print_outcome(outcome: Receipt, folder: Path) -> None:
     if outcome.command is not None:
         print_changes(outcome.changes[:SHOWN_ROWS])
     if len(outcome.changes) > SHOWN_ROWS:
@@ -114,7 +114,7 @@ def print_outcome(outcome: Outcome, folder: Path) -> None:
     say(*outcome.remarks, receipt(outcome, folder))
 
 
-def moved(outcome: Outcome, chapter: str) -> list[str]:
+def moved(outcome: Receipt, chapter: str) -> list[str]:
     """The grades that `grade` changed. First grades are in its table already."""
     lines = []
     for each in outcome.changes:
@@ -124,7 +124,7 @@ def moved(outcome: Outcome, chapter: str) -> list[str]:
     return lines
 
 
-def receipt(outcome: Outcome, folder: Path) -> str:
+def receipt(outcome: Receipt, folder: Path) -> str:
     if outcome.command is None:
         return "Nothing changed."
     undo = f"robocourse grades undo {shlex.quote(str(folder))} {outcome.command}"

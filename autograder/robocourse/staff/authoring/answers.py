@@ -4,12 +4,14 @@ import ast
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 
 from msgspec import Struct, field
 
-from robocourse.course.chapter import Chapter
 from robocourse.errors import InputError
 from robocourse.files import read_text
+from robocourse.model.chapter import Chapter
 from robocourse.staff.authoring.stubs import Definition, definitions, line_span, parse
 from robocourse.toml import read_toml
 
@@ -40,10 +42,15 @@ def with_answers(source: str, answers: Iterable[Answer]) -> str:
     """`source` with some exercises replaced. The last answer to an exercise counts."""
     chosen = {answer.exercise: answer.code for answer in answers}
     lines = source.split("\n")
-    for name, node in reversed(definitions(ast.parse(source)).items()):
+    for name, span in reversed(_spans(source).items()):
         if name in chosen:
-            lines[line_span(node)] = [chosen[name]]
+            lines[span] = [chosen[name]]
     return "\n".join(lines)
+
+
+@lru_cache(maxsize=4)
+def _spans(source: str) -> dict[str, slice]:
+    return {name: line_span(node) for name, node in definitions(ast.parse(source)).items()}
 
 
 def answers_in(source: str, chapter: Chapter, name: str) -> list[Answer]:
@@ -73,8 +80,11 @@ def mistakes(chapter: Chapter) -> list[Answer]:
 
 
 def alternatives(chapter: Chapter) -> list[Answer]:
-    """Each `exercise__style` in `alternatives.py`, with the imports and helpers that it uses."""
-    path = chapter.solutions / "alternatives.py"
+    return styles_in(chapter.solutions / "alternatives.py", chapter)
+
+
+def styles_in(path: Path, chapter: Chapter) -> list[Answer]:
+    """Each `exercise__style` in the file, with the imports and helpers that it uses."""
     source = read_text(path)
     lines, tree = source.split("\n"), parse(source, path)
     styles = {name: node for name, node in definitions(tree).items() if "__" in name}

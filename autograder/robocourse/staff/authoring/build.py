@@ -1,59 +1,74 @@
 """`build`: everything that is generated from a chapter's solutions and outline."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter
 from robocourse.files import read_text, write
-from robocourse.judge import diagnosis
-from robocourse.judge.code import Code
-from robocourse.judge.grade import hidden_bench
-from robocourse.judge.pictures import painter_for
-from robocourse.judge.suite import PUBLIC, collect
-from robocourse.judge.trial import Bench, Trial
-from robocourse.sandbox.launch import Launcher
-from robocourse.sandbox.session import Session
-from robocourse.sandbox.source import Block
+from robocourse.judge import ladder
+from robocourse.judge.bench import Bench
+from robocourse.judge.code import FileProxy
+from robocourse.judge.diagnosis import catalogue
+from robocourse.judge.diagnosis.catalogue import KnownMistake
+from robocourse.judge.ladder import Ladder, ladder_of
+from robocourse.judge.public import PublicTests
+from robocourse.model.chapter import Chapter
+from robocourse.runner.interface import Runner
+from robocourse.runner.messages import Cause
 from robocourse.staff.authoring import answers
-from robocourse.staff.authoring.answers import Answer
+from robocourse.staff.authoring.general_mistakes import general_mistakes
 from robocourse.staff.authoring.generated import generated_text
+from robocourse.staff.authoring.recording import record_rungs
+from robocourse.staff.authoring.trying import AnswerTester
+from robocourse.staff.grader.hidden import hidden_bench
 
 
-@contextmanager
-def session_with(chapter: Chapter, launcher: Launcher, answer: Answer) -> Iterator[Session]:
-    source = answers.with_answers(read_text(chapter.reference), [answer])
-    with closing(Session(launcher, [Block(None, source)])) as session:
-        yield session
-
-
-def try_answer(
-    chapter: Chapter, launcher: Launcher, bench: Bench, answer: Answer, secret: str = PUBLIC
-) -> Trial:
-    """Run one exercise's tests on the reference with that exercise swapped out."""
-    exercise = chapter.find(answer.exercise, chapter.exercises, "exercise")
-    with session_with(chapter, launcher, answer) as session:
-        return bench.run(exercise, session, secret)
-
-
-def build(chapter: Chapter, launcher: Launcher, redraw: bool = False) -> list[Path]:
+def build(chapter: Chapter, runner: Runner, redraw: bool = False) -> list[Path]:
     """Returns the files that changed."""
     files = generated_text(chapter)
-    hidden = hidden_bench(chapter)
-    visible = Bench(chapter.folder, collect(chapter.folder, "test_visible"))
-    for folder, bench in ((chapter.folder, visible), (chapter.solutions, hidden)):
-        known = []
-        for mistake in answers.mistakes(chapter):
-            if mistake.exercise in bench.tests and (
-                symptoms := diagnosis.symptoms_of(try_answer(chapter, launcher, bench, mistake))
-            ):
-                entry = mistake.exercise, mistake.name, mistake.says, symptoms
-                known.append(diagnosis.Diagnosis(*entry))
-        files[folder / diagnosis.FILE_NAME] = diagnosis.diagnoses_text(known)
+    hidden, tester = hidden_bench(chapter), AnswerTester(chapter, runner)
+    rungs = _ladder(chapter, hidden, tester)
+    known = _catalogue(chapter, PublicTests(chapter, ladder=rungs), tester)
+    files[chapter.folder / ladder.FILE_NAME] = ladder.ladder_text(rungs)
+    files[chapter.folder / catalogue.FILE_NAME] = catalogue.catalogue_text(known)
     changed = [path for path, text in files.items() if not path.exists() or read_text(path) != text]
     for path in changed:
         write(path, files[path])
     return changed + _draw_handout_figures(chapter, hidden, redraw)
+
+
+def _ladder(chapter: Chapter, hidden: Bench, tester: AnswerTester) -> Ladder:
+    """A rung is kept only if the reference and every alternative answer pass it."""
+    records = {each.name: record_rungs(chapter, hidden, each.name) for each in chapter.exercises}
+    candidates = ladder_of(records, chapter.folder)
+    bench, failed = Bench(chapter.folder, candidates), set[str]()
+    reference = answers.answers_in(read_text(chapter.reference), chapter, "reference")
+    for answer in [*reference, *answers.alternatives(chapter)]:
+        if candidates[answer.exercise]:
+            failed.update(each.case.name for each in tester.run(bench, answer).failures)
+    kept = {
+        exercise: [rung.record for rung in rungs if rung.name not in failed]
+        for exercise, rungs in candidates.items()
+    }
+    return ladder_of(kept, chapter.folder)
+
+
+def _catalogue(chapter: Chapter, public: PublicTests, tester: AnswerTester) -> list[KnownMistake]:
+    known: dict[str, list[KnownMistake]] = {name: [] for name in public.visible}
+    for mistake in answers.mistakes(chapter):
+        if mistake.exercise in known and (trial := tester.study(public, mistake)).failures:
+            entry = mistake.exercise, mistake.name, mistake.says, catalogue.symptoms_of(trial)
+            known[mistake.exercise].append(KnownMistake(*entry))
+    for mistake in general_mistakes(chapter):
+        if mistake.exercise not in known:
+            continue
+        trial = tester.study(public, mistake, hasty=True)
+        symptoms = catalogue.symptoms_of(trial)
+        # Nobody has checked that it is a real mistake, so only its wrong values may point to it.
+        telling = catalogue.distinct_values(symptoms) >= catalogue.FEWEST_VALUES
+        ends = all(each.cause is not Cause.TIMEOUT for each in trial.failures)
+        if telling and ends and not catalogue.is_taken(symptoms, known[mistake.exercise]):
+            entry = mistake.exercise, mistake.name, mistake.says, symptoms
+            known[mistake.exercise].append(KnownMistake(*entry))
+    return [each for mistakes in known.values() for each in mistakes]
 
 
 def _draw_handout_figures(chapter: Chapter, hidden: Bench, redraw: bool) -> list[Path]:
@@ -65,8 +80,8 @@ def _draw_handout_figures(chapter: Chapter, hidden: Bench, redraw: bool) -> list
         if redraw or not path.exists():
             from robokit.style import draw
 
-            reference = Code(hidden.reference, chapter.folder, 0)
+            reference = FileProxy(hidden.reference, chapter.folder, 0)
             result = reference.experiment(experiment.name, **experiment.handout)
-            write(path, draw(painter_for(chapter, experiment), result).png)
+            write(path, draw(chapter.painter(experiment), result).png)
             drawn.append(path)
     return drawn

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import robokit
 
-from robocourse.course.chapter import Chapter, short_name
-from robocourse.course.config import FORMAT, PACKAGE, Course
 from robocourse.errors import InputError
+from robocourse.model.chapter import Chapter, short_name
+from robocourse.model.course import FORMAT, PACKAGE, Course
 from robocourse.staff.authoring.contents import released_paths
 from robocourse.staff.authoring.generated import generated_text
 from robocourse.staff.authoring.leaks import Secrets, files_under
@@ -18,6 +18,7 @@ from robocourse.staff.secret import FILE_NAME, chapter_secret_text, course_secre
 
 Files = dict[str, bytes]  # by path, with forward slashes
 STUDENT_PAGES = ("LICENSE", "constraints.txt", "docs/student.md", "docs/glossary.md")
+TOOL = ".autograder"  # hidden, so that a student who opens the folder sees their assignments
 STOCK = PACKAGE / "stock"  # the whole course, in an installed wheel
 FOR_STAFF = (STOCK, PACKAGE / "staff", PACKAGE / "cli" / "staff")
 PYTEST_OPTIONS = 'addopts = "--import-mode=importlib -p robocourse.judge.plugin"'
@@ -25,9 +26,11 @@ IGNORED = """.venv/ __pycache__/ .pytest_cache/ .ipynb_checkpoints/ /hand-in/ *.
     /.release/*/merged""".split()
 
 
-def student_files(course: Course, chapters: list[Chapter], secrets: Secrets | None = None) -> Files:
+def student_files(
+    course: Course, chapters: list[Chapter], secrets: Secrets | None = None, tool: str = TOOL
+) -> Files:
     """No solutions, no staff code and no other chapter. It refuses a file that leaks."""
-    files = _tree(PACKAGE, "autograder/robocourse", without=FOR_STAFF)
+    files = _tree(PACKAGE, f"{tool}/robocourse", without=FOR_STAFF)
     files |= _tree(Path(robokit.__path__[0]), "shared/robokit")
     for chapter in chapters:
         files |= chapter_files(chapter)
@@ -37,7 +40,7 @@ def student_files(course: Course, chapters: list[Chapter], secrets: Secrets | No
     made = {
         "README.md": _readme(course, chapters),
         "course.toml": course_toml(course, chapters),
-        "pyproject.toml": _pyproject(),
+        "pyproject.toml": _pyproject(tool),
         ".gitignore": "\n".join(IGNORED) + "\n",
         ".gitattributes": "* text=auto eol=lf\n",
     }
@@ -66,7 +69,7 @@ def private_course(course: Course, chapter: Chapter) -> Files:
 
 def grader_files(course: Course, chapter: Chapter) -> Files:
     """The same with the whole tool, for a machine that has nothing installed."""
-    tool = _tree(PACKAGE, "autograder/robocourse", without=(STOCK,))
+    tool = _tree(PACKAGE, f"{TOOL}/robocourse", without=(STOCK,))
     return student_files(course, [chapter]) | tool | private_course(course, chapter)
 
 
@@ -108,10 +111,16 @@ def course_toml(course: Course, chapters: list[Chapter]) -> str:
     """Leaves out the late policy, which names the students who have accommodations."""
     title = json.dumps(course.title, ensure_ascii=False)
     lines = [f"format = {FORMAT}", f"title = {title}", f'timezone = "{course.zone.key}"']
+    lines += ["", "[grader]", f'python = "{course.grader.python}"']
+    lines += [
+        f"packages.{name} = {json.dumps(pip)}" for name, pip in course.grader.packages.items()
+    ]
     for entry in (course.entries[chapter.name] for chapter in chapters):
         lines += ["", "[[chapter]]", f'name = "{entry.name}"']
-        lines += [f"due = {entry.due.isoformat()}"] if entry.due else []
-        lines += [f"leave_out = {json.dumps(entry.leave_out)}"] if entry.leave_out else []
+        if entry.due:
+            lines.append(f"due = {entry.due.isoformat()}")
+        if entry.leave_out:
+            lines.append(f"leave_out = {json.dumps(entry.leave_out)}")
         lines += [f"points.{name} = {points:g}" for name, points in entry.points.items()]
     return "\n".join(lines) + "\n"
 
@@ -130,7 +139,7 @@ def _read(path: Path) -> bytes:
     return data.replace(b"\r\n", b"\n") if text else data
 
 
-def _pyproject() -> str:
+def _pyproject(tool: str) -> str:
     extras = (f"{e} = {json.dumps(requirements(e))}" for e in ("lab", "torch", "mujoco", "rlds"))
     return "\n".join(
         [
@@ -142,9 +151,9 @@ def _pyproject() -> str:
             *extras,
             '\n[project.scripts]\nrobocourse = "robocourse.cli:main"\n',
             "[tool.hatch.build.targets.wheel]",
-            'packages = ["autograder/robocourse", "shared/robokit"]',
+            f'packages = ["{tool}/robocourse", "shared/robokit"]',
             "dev-mode-exact = true  # or a folder with an accent would need a UTF-8 locale",
-            '\n[tool.pyright]\nextraPaths = ["autograder", "shared"]',
+            f'\n[tool.pyright]\nextraPaths = ["{tool}", "shared"]',
             f"\n[tool.pytest.ini_options]\n{PYTEST_OPTIONS}\n",
         ]
     )

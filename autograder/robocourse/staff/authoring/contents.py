@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from robocourse.course.chapter import Chapter
 from robocourse.errors import InputError
+from robocourse.model.chapter import Chapter
 from robocourse.staff.authoring.generated import generated_text
 from robocourse.staff.authoring.leaks import files_under
 from robocourse.staff.authoring.mentions import Mentions, mentions_in
 
-STANDARD = """chapter.toml diagnoses.json test_visible.py conftest.py experiments.py figures.py
-    probes.py""".split()
+STANDARD = """chapter.toml diagnoses.json ladder.json test_visible.py conftest.py experiments.py
+    figures.py probes.py""".split()
 # The code in `solutions/NAME` that grading runs, besides the reference.
 PRIVATE_CODE = ("test_hidden.py", "findings.py", "alternatives.py")
 

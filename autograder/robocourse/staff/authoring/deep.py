@@ -4,31 +4,28 @@ import ast
 import random
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
-import msgspec
 from msgspec import Struct, field
 
-from robocourse.course.chapter import Chapter, Exercise
 from robocourse.files import read_text
-from robocourse.judge.code import in_process, load_here
-from robocourse.judge.grade import hidden_bench
-from robocourse.judge.suite import PUBLIC, collect, fixture
-from robocourse.judge.trial import Bench
-from robocourse.sandbox import wire
-from robocourse.sandbox.launch import Launcher
-from robocourse.sandbox.session import Session
-from robocourse.sandbox.source import Block
+from robocourse.judge.code import in_process
+from robocourse.judge.public import PublicTests
+from robocourse.judge.suite import PUBLIC, fixture
+from robocourse.model.chapter import Chapter
+from robocourse.runner import wire
+from robocourse.runner.interface import Runner
+from robocourse.runner.loader import load_here
 from robocourse.staff.authoring import answers
 from robocourse.staff.authoring.answers import Answer
-from robocourse.staff.authoring.build import session_with
 from robocourse.staff.authoring.mutants import mutants
 from robocourse.staff.authoring.stubs import definitions
+from robocourse.staff.authoring.trying import AnswerTester
+from robocourse.staff.grader.hidden import hidden_bench
 from robocourse.toml import read_toml
 
 SECRETS_PER_MUTANT = 3
-HASTE = 5  # the reference needs a tenth of a limit, so a fifth tells an endless loop
 
 
 class Equivalent(Struct, forbid_unknown_fields=True):
@@ -42,9 +39,9 @@ class Equivalents(Struct, forbid_unknown_fields=True):
 
 
 class DeepValidator:
-    def __init__(self, chapter: Chapter, launcher: Launcher) -> None:
-        self._chapter, self._launcher, self._bench = chapter, launcher, hidden_bench(chapter)
-        self._visible = Bench(chapter.folder, collect(chapter.folder, "test_visible"))
+    def __init__(self, chapter: Chapter, runner: Runner) -> None:
+        self._chapter, self._tester = chapter, AnswerTester(chapter, runner)
+        self._bench, self._public = hidden_bench(chapter), PublicTests(chapter)
         self.counts = Counter[str]()
         self.remarks: list[str] = []  # worth mending, but no mark is wrong
 
@@ -89,45 +86,42 @@ class DeepValidator:
         for number in range(max(1, secrets // 4)):
             # The reference itself in one run of three, and a mixture of alternatives otherwise.
             styles = random.Random(number).sample(others, len(others)) if number % 3 else []
-            blocks = [Block(None, answers.with_answers(source, styles))]
-            with closing(Session(self._launcher, blocks)) as session:
+            with self._tester.session(*styles) as session:
                 for experiment in chapter.experiments:
                     self.counts["experiment runs"] += 1
-                    for failure in self._bench.run(
-                        experiment, session, f"secret {number}"
-                    ).failures:
-                        yield f"{failure.test.name} fails under 'secret {number}': {failure.error}"
+                    trial = self._bench.run(experiment, session, f"secret {number}")
+                    for failure in trial.failures + trial.test_errors:
+                        yield f"{failure.case.name} fails under 'secret {number}': {failure.error}"
 
     def hard_coding(self) -> Iterator[str]:
         """An answer that returns what a visible test expects must earn nothing."""
         for answer in self._visible_answers():
             self.counts["hard-coded answers"] += 1
-            with session_with(self._chapter, self._launcher, answer) as session:
-                trial = self._bench.run(self._exercise(answer, hasty=True), session, "secret 0")
-            if trial.passed:
+            if self._tester.run(self._bench, answer, "secret 0", hasty=True).share:
                 yield f"{answer.exercise} earns marks by always returning {answer.name}."
 
-    def _exercise(self, answer: Answer, hasty: bool) -> Exercise:
-        exercise = self._chapter.find(answer.exercise, self._chapter.exercises, "exercise")
-        return msgspec.structs.replace(exercise, seconds=exercise.seconds / (HASTE if hasty else 1))
-
     def _passes_check(self, answer: Answer) -> bool:
-        exercise = self._exercise(answer, hasty=True)
-        with session_with(self._chapter, self._launcher, answer) as session:
-            return not self._visible.run(exercise, session, PUBLIC).failures
+        trial = self._tester.run(self._public.deciding, answer, hasty=True)
+        return not trial.failures and not trial.test_errors
 
     def _full_marks(self, answer: Answer, secrets: int, hasty: bool = True) -> Iterator[bool]:
-        exercise = self._exercise(answer, hasty)
-        with session_with(self._chapter, self._launcher, answer) as session:
+        exercise = self._tester.exercise(answer, hasty)
+        with self._tester.session(answer) as session:
             for number in range(secrets):
                 trial = self._bench.run(exercise, session, f"secret {number}")
-                yield not trial.failures
+                for each in trial.test_errors[:1]:
+                    remark = (
+                        f"{each.case.name} raises {type(each.error).__name__} on {answer.name}."
+                    )
+                    if remark not in self.remarks:
+                        self.remarks.append(remark)
+                yield not trial.failures and not trial.test_errors
                 if trial.status == "timeout":  # each further try would cost a whole limit
                     return
 
     def _visible_answers(self) -> Iterator[Answer]:
         chapter = self._chapter
-        visible, program = self._visible.tests, load_here(chapter.reference)
+        visible, program = self._public.visible, load_here(chapter.reference)
         nodes = definitions(ast.parse(read_text(chapter.reference)))
         files = {"student": in_process(program)}
         for name in (
@@ -150,6 +144,6 @@ class DeepValidator:
                 test.function(**given)
             setattr(program.module, name, real)
             for data in list(results)[:6]:
-                code = f"from robocourse.sandbox import wire\ndef {name}(*args, **kwargs):\n"
+                code = f"from robocourse.runner import wire\ndef {name}(*args, **kwargs):\n"
                 code += f"    return wire.decode({data!r}, tensors=True)"
                 yield Answer(name, " ".join(repr(results[data]).split())[:60], code)

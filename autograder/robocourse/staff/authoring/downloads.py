@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
 from robocourse.errors import InputError
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course
 from robocourse.staff.authoring import bundle
 from robocourse.staff.interop.colab import colab_notebook, torch_notebooks
 

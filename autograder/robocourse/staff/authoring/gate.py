@@ -1,9 +1,9 @@
 """Stops the release of a chapter that fails `validate`."""
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
-from robocourse.course.extras import require_extras
 from robocourse.errors import InputError
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course
+from robocourse.model.extras import require_extras
 from robocourse.staff.authoring.passes import PassRecord
 from robocourse.staff.secret import course_secret
 
@@ -20,12 +20,12 @@ def require_valid(course: Course, names: list[str]) -> list[str]:
 
     # Imported late, because the judge takes longer to import than a release takes to write.
     from robocourse.staff.authoring.validate import ProblemKind, Validator
-    from robocourse.staff.sandbox.machine import author_launcher
+    from robocourse.staff.sandbox.machine import author_runner
 
     faults, remarks = [], []
     for chapter in changed:
-        with author_launcher(chapter) as launcher:
-            problems = Validator(chapter, launcher, course_secret(course.root)).problems()
+        with author_runner(chapter) as runner:
+            problems = Validator(chapter, runner, course_secret(course.root)).problems()
         for problem in problems:
             if problem.blocks_release:
                 faults.append(f"{chapter.name}: {problem.text}")

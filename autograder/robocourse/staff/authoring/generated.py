@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter
+from robocourse.model.chapter import Chapter
 from robocourse.staff.authoring.handout import handout_source
 from robocourse.staff.authoring.notebooks import lab_source
 from robocourse.staff.authoring.stubs import stub_source

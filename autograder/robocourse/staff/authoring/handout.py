@@ -2,9 +2,9 @@
 
 import re
 
-from robocourse.course.chapter import Chapter, Item
 from robocourse.errors import InputError
 from robocourse.files import read_text
+from robocourse.model.chapter import Chapter, Item
 
 OPEN, CLOSE = "<!-- tasks -->", "<!-- /tasks -->"
 

@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter
 from robocourse.files import read_text
+from robocourse.model.chapter import Chapter
 from robocourse.staff.authoring import answers
 from robocourse.staff.authoring.readable import ClosedArchiveError, decoded, readings, unpacked
 from robocourse.staff.authoring.stubs import BEGIN, END, definitions, solution_regions, stub_source

@@ -5,8 +5,8 @@ import copy
 from collections import Counter
 from collections.abc import Iterator
 
-from robocourse.course.chapter import Chapter
 from robocourse.files import read_text
+from robocourse.model.chapter import Chapter
 from robocourse.staff.authoring.answers import Answer
 from robocourse.staff.authoring.stubs import definitions, parse, solution_regions
 
@@ -49,10 +49,11 @@ def mutants(chapter: Chapter) -> list[Answer]:
         for node in (n for n in ast.walk(tree) if getattr(n, "lineno", 0) in solved):
             around = parents[node] if isinstance(node, ast.Constant) else node
             for change in _changes(node):
-                name = f"{_brief(around)} → {_brief(_replaced(around, node, change))}"
+                name = f"{_brief(around)} → {_brief(replaced(around, node, change))}"
                 seen[name] += 1
-                name += f" ({seen[name]})" * (seen[name] > 1)
-                code = ast.unparse(_replaced(tree, node, change))
+                if seen[name] > 1:
+                    name += f" ({seen[name]})"
+                code = ast.unparse(replaced(tree, node, change))
                 found.append(Answer(exercise.name, name, code))
     return found
 
@@ -93,7 +94,7 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
         yield ast.Pass()
 
 
-def _replaced(tree: ast.AST, old: ast.AST, new: ast.AST) -> ast.AST:
+def replaced(tree: ast.AST, old: ast.AST, new: ast.AST) -> ast.AST:
     return copy.deepcopy(tree, {id(old): new})
 
 

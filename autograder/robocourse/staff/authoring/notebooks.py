@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from robocourse.course.chapter import Chapter, Experiment
+from robocourse.model.chapter import Chapter, Experiment
 
 Cell = dict[str, Any]
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}

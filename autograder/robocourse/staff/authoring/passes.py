@@ -7,14 +7,14 @@ from pathlib import Path
 
 import robokit
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import PACKAGE
 from robocourse.files import write
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import PACKAGE
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.leaks import files_under
 
 VALIDATING_CODE = (
-    *(PACKAGE / name for name in ("course", "judge", "sandbox", "staff/authoring")),
+    *(PACKAGE / name for name in ("model", "runner", "judge", "staff/grader", "staff/authoring")),
     Path(robokit.__path__[0]),
 )
 

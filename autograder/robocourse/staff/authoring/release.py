@@ -14,11 +14,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
-from robocourse.course.corrections import stub_versions, version_name
 from robocourse.errors import InputError
 from robocourse.files import write
+from robocourse.model.chapter import Chapter
+from robocourse.model.corrections import stub_versions, version_name
+from robocourse.model.course import Course
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.contents import remarks_on_files
 from robocourse.staff.authoring.downloads import Download, downloads
@@ -39,6 +39,12 @@ class Manifest(Struct):
     def answers(self) -> set[str]:
         """The files that hold a solution on purpose."""
         return {f"answers/{name}.py" for name in self.solved}
+
+    @property
+    def tool_folder(self) -> str:
+        """It never moves within one repository, because students' installs point to it."""
+        markers = (name.partition("/robocourse/__init__.py") for name in self.digests)
+        return next((folder for folder, found, _ in markers if found), bundle.TOOL)
 
     @property
     def frozen(self) -> set[str]:
@@ -96,7 +102,7 @@ def _release_repository(course: Course, names: list[str], out: Path, solutions: 
     chapters = course.chapters(manifest.chapters)
 
     secrets = bundle.secrets_of(course)
-    files = bundle.student_files(course, chapters, secrets)
+    files = bundle.student_files(course, chapters, secrets, manifest.tool_folder)
     files |= torch_notebooks(course, chapters, secrets)
     for chapter in chapters:
         _freeze(chapter, files, manifest, out)

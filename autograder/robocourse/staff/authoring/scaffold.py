@@ -4,10 +4,10 @@ import re
 import shutil
 from pathlib import Path
 
-from robocourse.course.chapter import short_name
-from robocourse.course.config import PACKAGE, Course, stock_root
 from robocourse.errors import InputError
 from robocourse.files import read_text, write
+from robocourse.model.chapter import short_name
+from robocourse.model.course import PACKAGE, Course, stock_root
 from robocourse.staff import secret
 from robocourse.staff.authoring.bundle import PYTEST_OPTIONS
 from robocourse.staff.authoring.leaks import NOT_RELEASED

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter
 from robocourse.errors import InputError
 from robocourse.files import read_text
+from robocourse.model.chapter import Chapter
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 # Loose on purpose: a marker with a slip in it must stop the build, not release an answer.

@@ -1,31 +1,30 @@
 """`validate`: evidence that a chapter's marks are true. Each check yields what is wrong."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from robocourse.course.chapter import ID_NAME, Chapter
 from robocourse.files import read_text
-from robocourse.judge import marking
+from robocourse.judge.answers import read_answers
 from robocourse.judge.check import Checker
-from robocourse.judge.code import Code
-from robocourse.judge.diagnosis import diagnose, read_diagnoses
-from robocourse.judge.findings import agrees
-from robocourse.judge.grade import Grader
-from robocourse.judge.pictures import painter_for
-from robocourse.judge.suite import PUBLIC
+from robocourse.judge.code import FileProxy
+from robocourse.judge.diagnosis.catalogue import look_up
+from robocourse.judge.suite import Test, collect
 from robocourse.judge.trial import Trial
-from robocourse.sandbox.launch import Launcher
-from robocourse.sandbox.session import Session
-from robocourse.sandbox.source import Block
+from robocourse.model.chapter import ID_NAME, Chapter
+from robocourse.model.submission import Source
+from robocourse.runner.interface import Runner
 from robocourse.staff.authoring import answers, bundle
 from robocourse.staff.authoring.answers import Answer
-from robocourse.staff.authoring.build import try_answer
 from robocourse.staff.authoring.generated import generated_text
 from robocourse.staff.authoring.leaks import Secrets
 from robocourse.staff.authoring.passes import PassRecord
+from robocourse.staff.authoring.trying import AnswerTester
+from robocourse.staff.grader.findings import agrees
+from robocourse.staff.grader.grader import Grader
+from robocourse.staff.grader.hidden import BrokenTestError
 
 HINTS, MISTAKES, HEADROOM = 3, 4, 10
 SAMPLE_IDS = [f"student-{number}" for number in range(12)]
@@ -54,36 +53,41 @@ class Problem:
 
 
 class Validator:
-    def __init__(self, chapter: Chapter, launcher: Launcher, secret: str) -> None:
-        self.chapter, self._launcher, self._secret = chapter, launcher, secret
-        self._grader = Grader(chapter, launcher, secret, pictures=False)
-        self._checker = Checker(chapter, launcher)
+    def __init__(self, chapter: Chapter, runner: Runner, secret: str) -> None:
+        self.chapter, self._secret = chapter, secret
+        self._tester = AnswerTester(chapter, runner)
+        self._grader = Grader(chapter, runner, secret, pictures=False)
+        self._checker = Checker(chapter, runner)
+        self._public = self._checker.public
         self.mistakes, self.alternatives = answers.mistakes(chapter), answers.alternatives(chapter)
-        self.named_by_check = 0
-        self.skipped: list[str] = []
+        self.named = 0  # mistakes that both commands call by their name
+        self.remarks: list[str] = []  # worth mending, but no mark is wrong
         self._reference_seconds: dict[str, float] = {}  # for each item that the reference passes
 
-    def problems(self) -> list[Problem]:
+    def problems(self, starting: Callable[[str], None] = lambda step: None) -> list[Problem]:
         """Runs every check, and records for `release` whether the chapter may go out."""
         record = PassRecord(self.chapter)
         checks = [
-            (ProblemKind.STALE_TEXT, self._generated_text),
-            (ProblemKind.INCOMPLETE, self._completeness),
+            ("generated files", ProblemKind.STALE_TEXT, self._generated_text),
+            ("hints and tests", ProblemKind.INCOMPLETE, self._completeness),
         ]
         # The other checks run the visible tests, so they wait until each exercise has one.
-        if all(each.name in self._checker.bench.tests for each in self.chapter.exercises):
+        if all(each.name in self._public.visible for each in self.chapter.exercises):
             checks += [
-                (ProblemKind.WRONG_MARK, self._reference),
-                (ProblemKind.HEADROOM, self._headroom),
-                (ProblemKind.WRONG_MARK, self._stubs_and_cheap_answers),
-                (ProblemKind.WRONG_MARK, self._alternatives),
-                (ProblemKind.WRONG_MARK, self._mistakes),
-                (ProblemKind.WRONG_MARK, self._findings),
-                (ProblemKind.FIGURE, self._figures),
-                (ProblemKind.LEAK, self._leaks),
+                ("the reference", ProblemKind.WRONG_MARK, self._reference),
+                ("time limits", ProblemKind.HEADROOM, self._headroom),
+                ("stubs and constants", ProblemKind.WRONG_MARK, self._stubs_and_cheap_answers),
+                ("alternatives", ProblemKind.WRONG_MARK, self._alternatives),
+                ("mistakes", ProblemKind.WRONG_MARK, self._mistakes),
+                ("findings", ProblemKind.WRONG_MARK, self._findings),
+                ("figures", ProblemKind.FIGURE, self._figures),
+                ("leaks", ProblemKind.LEAK, self._leaks),
             ]
+        found = []
         with closing(self._grader):
-            found = [Problem(kind, text) for kind, check in checks for text in check()]
+            for step, kind, check in checks:
+                starting(step)
+                found += [Problem(kind, text) for text in check()]
         record.update(passed=not any(problem.blocks_release for problem in found))
         return found
 
@@ -93,7 +97,8 @@ class Validator:
                 yield f"{path.name} is out of date. {REBUILD}"
 
     def _completeness(self) -> Iterator[str]:
-        chapter, hidden, visible = self.chapter, self._grader.bench.tests, self._checker.bench.tests
+        chapter, visible = self.chapter, self._public.visible
+        hidden = collect(chapter.solutions, "test_hidden")
         for each in chapter.exercises:
             if len(each.hints) != HINTS:
                 yield f"{each.name} has {len(each.hints)} hints, not {HINTS}."
@@ -117,24 +122,28 @@ class Validator:
             yield "The written answer has no rubric.md."
 
     def _reference(self) -> Iterator[str]:
-        chapter, data = self.chapter, self.chapter.reference.read_bytes()
-        blocks = [Block(None, read_text(chapter.reference))]
-        with closing(Session(self._launcher, blocks)) as session:
-            values = marking.read_constants(chapter, session)
+        chapter = self.chapter
+        with self._tester.session() as session:
+            given = read_answers(chapter, session)
             for item in chapter.tested:
-                trial = self._grader.bench.run(item, session, self._secret)
-                if trial.failures:
-                    yield f"The reference fails {_why(trial)}"
+                trial = self._grader.hidden.run(item, session, self._secret)
+                if why := _why_it_fails(trial):
+                    yield f"The reference fails {why}"
                 else:
                     self._reference_seconds[item.name] = trial.seconds
-            for action in session.alerts:
+            for action in session.loading.alerts:
                 yield f"The reference would be reported for trying to {action}."
+            for exercise in chapter.exercises:
+                if why := _why_it_fails(self._public.study(exercise, session)):
+                    yield f"The reference fails `check` on {why}"
         for finding in chapter.findings:
-            truth = self._grader.findings.truth(finding, marking.student_id_in(values))
-            if not agrees(values.get(finding.name), truth, finding.tolerance):
+            truth = self._grader.findings.truth(finding, given.student_id)
+            if not agrees(given.values.get(finding.name), truth, finding.tolerance):
                 yield f"For the reference's {ID_NAME}, {finding.name} should be {truth!r}."
-        for name, mark in self._checker.check(data).items.items():
-            if mark.status not in ("passed", "pending"):
+        checked = self._checker.check(Source.of_text(read_text(chapter.reference)))
+        self.remarks += [f"`check` warns about the reference. {each}" for each in checked.warnings]
+        for name, mark in checked.items.items():
+            if mark.kind in ("finding", "written") and mark.status != "pending":
                 yield f"The reference fails `check` on {name}: {mark.message}"
 
     def _headroom(self) -> Iterator[str]:
@@ -146,47 +155,61 @@ class Validator:
                 )
 
     def _stubs_and_cheap_answers(self) -> Iterator[str]:
-        stub = generated_text(self.chapter)[self.chapter.stub].encode()
-        for result in (self._grader.grade("", stub), self._checker.check(stub)):
+        stub = Source.of_text(generated_text(self.chapter)[self.chapter.stub])
+        try:
+            results = [self._grader.grade(stub), self._checker.check(stub)]
+        except BrokenTestError:  # `_reference` has reported it
+            results = []
+        for result in results:
             for name, mark in result.items.items():
                 if mark.status not in ("missing", "blocked"):
                     yield f"The untouched stub of {name} is {mark.status}, not missing."
         for answer in answers.cheap_answers(self.chapter):
-            if (trial := self._hidden(answer)).passed:
-                failed = {failure.test.name for failure in trial.failures}
-                tests = self._grader.bench.tests[answer.exercise]
-                lax = next(test.name for test in tests if test.name not in failed)
-                yield f"`{answer.name}` earns marks from {lax}."
+            trial = self._hidden(answer)
+            lax = [*trial.passed, *(each.case for each in trial.failures if each.credit)]
+            if lax:
+                yield f"`{answer.name}` earns marks from {lax[0].name}."
+            self._note_test_errors(trial, f"`{answer.name}`")
 
     def _alternatives(self) -> Iterator[str]:
         for answer in self.alternatives:
-            for trial in (self._hidden(answer), self._visible(answer)):
-                if trial.failures:
-                    yield f"The alternative {answer.exercise}__{answer.name} fails {_why(trial)}"
+            for trial in (self._hidden(answer), self._tester.study(self._public, answer)):
+                if why := _why_it_fails(trial):
+                    yield f"The alternative {answer.exercise}__{answer.name} fails {why}"
 
     def _mistakes(self) -> Iterator[str]:
-        hidden, visible = map(read_diagnoses, (self.chapter.solutions, self.chapter.folder))
-        catalogue = {(each.exercise, each.name, each.says) for each in self.mistakes}
-        if any((d.exercise, d.name, d.says) not in catalogue for d in hidden + visible):
-            yield f"diagnoses.json is out of date. {REBUILD}"
+        """Each must lose marks. One that no output tells apart, as in training, goes unnamed."""
         for mistake in self.mistakes:
-            label = f"The mistake {mistake.exercise}/{mistake.name}"
+            label = f"{mistake.exercise}/{mistake.name}"
             trial = self._hidden(mistake)
-            if not trial.failures:
-                yield f"{label} gets full marks."
-                continue
-            if trial.status != "timeout":
-                trial = self._hidden(mistake, PUBLIC)
-            seen = self._visible(mistake)
-            for command, run, known in (("grade", trial, hidden), ("check", seen, visible)):
-                found = diagnose(run, mistake.exercise, known)
-                if found and found.name == mistake.name:
-                    self.named_by_check += command == "check"
-                elif command == "grade" or run.failures:
-                    yield (
-                        f"{label} is called {found.name if found else 'nothing'} by `{command}`. "
-                        f"{REBUILD} If that does not help, another mistake fails in the same way."
-                    )
+            self._note_test_errors(trial, f"the mistake {label}")
+            if not trial.failures and not trial.test_errors:
+                yield f"The mistake {label} gets full marks from the hidden tests."
+            elif trial.status != "timeout":  # an endless loop is never named
+                yield from self._naming(mistake, label)
+
+    def _naming(self, mistake: Answer, label: str) -> Iterator[str]:
+        trial = self._tester.study(self._public, mistake)
+        if not any(isinstance(f.case, Test) or f.case.decides for f in trial.failures):
+            self.remarks.append(f"The mistake {label} passes `check`. Add a visible test for it.")
+            return
+        found = look_up(trial, self._public.catalogue[mistake.exercise])
+        if found is None:
+            why = "If that does not help, its results do not tell it from another mistake."
+            self.remarks.append(f"The mistake {label} is not named. {REBUILD} {why}")
+        elif found.name != mistake.name:
+            yield f"The mistake {label} is called {found.name}. {REBUILD}"
+        elif found.says != mistake.says:
+            yield f"diagnoses.json has other words for {label}. {REBUILD}"
+        else:
+            self.named += 1
+
+    def _note_test_errors(self, trial: Trial, answer: str) -> None:
+        for each in trial.test_errors[:1]:
+            self.remarks.append(
+                f"{each.case.name} raises {type(each.error).__name__} on {answer}, so such an "
+                "answer would wait for a TA. Let the test assert what it relies on."
+            )
 
     def _findings(self) -> Iterator[str]:
         for finding in self.chapter.findings:
@@ -199,17 +222,17 @@ class Validator:
     def _figures(self) -> Iterator[str]:
         from robokit.style import draw
 
-        assert self._grader.bench.reference is not None
+        assert self._grader.hidden.reference is not None
         for each in self.chapter.experiments + self.chapter.labs:
-            reference = Code(self._grader.bench.reference, self.chapter.folder, 0)
+            reference = FileProxy(self._grader.hidden.reference, self.chapter.folder, 0)
             try:
                 result = reference.experiment(each.name, **each.preview)
             except ImportError as error:
                 if each not in self.chapter.labs:
                     raise
-                self.skipped.append(f"The optional lab {each.name} was not tried. {error}")
+                self.remarks.append(f"The optional lab {each.name} was not tried. {error}")
                 continue
-            if not draw(painter_for(self.chapter, each), result).alt:
+            if not draw(self.chapter.painter(each), result).alt:
                 yield f"The figure of {each.name} has no alt text."
             if not (self.chapter.folder / "images" / f"{each.name}.png").is_file():
                 yield f"images/{each.name}.png is missing. {REBUILD}"
@@ -219,14 +242,12 @@ class Validator:
         for name, data in bundle.chapter_files(self.chapter).items():
             yield from secrets.leaks_in(name, data)
 
-    def _hidden(self, answer: Answer, secret: str | None = None) -> Trial:
-        bench = self._grader.bench
-        return try_answer(self.chapter, self._launcher, bench, answer, secret or self._secret)
-
-    def _visible(self, answer: Answer) -> Trial:
-        return try_answer(self.chapter, self._launcher, self._checker.bench, answer)
+    def _hidden(self, answer: Answer) -> Trial:
+        return self._tester.run(self._grader.hidden, answer, self._secret)
 
 
-def _why(trial: Trial) -> str:
-    failure = trial.failures[0]
-    return f"{failure.test.name}: {type(failure.error).__name__}: {failure.error}"
+def _why_it_fails(trial: Trial) -> str | None:
+    for failure in [*trial.failures, *trial.test_errors]:
+        why = f"{failure.case.name}: {type(failure.error).__name__}: {failure.error}"
+        return why if isinstance(failure.case, Test) else f"the ladder's rung {why}\n{REBUILD}"
+    return None

@@ -150,7 +150,8 @@ def consequences(term: Term, new: list[AnyDecision]) -> Iterator[str]:
         if not isinstance(each, ItemMark | ClassCredit) or each.value is None:
             continue
         found = term.chapters[each.chapter]
-        runs = [run.name for run in found.experiments if each.item in found.helpers[run.name]]
+        below = found.dependencies.below
+        runs = [run.name for run in found.experiments if each.item in below(run.name)]
         students = term.senders(each.chapter) if each.student == EVERYONE else [each.student]
         for student in students if runs else []:
             result = standing_of(term, student, each.chapter).result

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 
-from robocourse.judge.results import Result
+from robocourse.model.results import ChapterResult
 from robocourse.staff.gradebook import facts
 from robocourse.staff.gradebook.ledger import Ledger
 from robocourse.staff.gradebook.term import Term
@@ -53,13 +53,13 @@ def run(
     window: int,
     tick: Callable[[], None],
 ) -> None:
-    batch: list[tuple[str, Result]] = []
+    batch: list[tuple[str, ChapterResult]] = []
 
     def record_batch() -> None:
         with ledger.writing():
             ledger.record([_graded(ledger, job, tests, work, result) for work, result in batch])
 
-    files = ((each.work, ledger.files.read(each.files[each.file])) for each in hand_ins)
+    files = ((each.work, each.submission(ledger.files.read)) for each in hand_ins)
     for finished in grade_all(job, files, workers, window):
         batch.append(finished)
         tick()
@@ -69,7 +69,7 @@ def run(
     record_batch()
 
 
-def _graded(ledger: Ledger, job: Job, tests: str, work: str, result: Result) -> facts.Graded:
+def _graded(ledger: Ledger, job: Job, tests: str, work: str, result: ChapterResult) -> facts.Graded:
     return facts.Graded(
         chapter=job.chapter,
         work=work,

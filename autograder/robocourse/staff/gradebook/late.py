@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from robocourse.course.config import LatePolicy
+from robocourse.model.course import LatePolicy
 
 
 def days_late(time: datetime, due: datetime, policy: LatePolicy, zone: ZoneInfo) -> int:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from robocourse.course.config import Course
 from robocourse.errors import InputError
-from robocourse.judge.results import Picture, Result
+from robocourse.model.course import Course
+from robocourse.model.results import ChapterResult, Plot
 from robocourse.staff.gradebook import version_1
 from robocourse.staff.gradebook.backups import VERSION_1, Backups
 from robocourse.staff.gradebook.database import (
@@ -29,7 +29,7 @@ from robocourse.staff.private import keep_from_git
 FILE_NAME = "gradebook.sqlite"
 FindCourse = Callable[[Path | None], Course]  # takes the folder that the gradebook remembers
 _decode_transaction = msgspec.json.Decoder(Transaction).decode
-_decode_result = msgspec.json.Decoder(Result).decode
+_decode_result = msgspec.json.Decoder(ChapterResult).decode
 
 
 def user_name() -> str:
@@ -124,22 +124,22 @@ class Ledger:
         self._append(Transaction(self.command, self._text, self._who, now, list(facts)))
         self._read_new()
 
-    def add_result(self, result: Result) -> int:
+    def add_result(self, result: ChapterResult) -> int:
         """Returns its row. Its pictures are stored apart, as most of a class has the same ones."""
         for mark in result.items.values():
             mark.picture = self._stored(mark.picture)
             mark.reference_picture = self._stored(mark.reference_picture)
         return self._database.append("outcomes", zlib.compress(msgspec.json.encode(result), 1))
 
-    def result(self, row: int) -> Result:
+    def result(self, row: int) -> ChapterResult:
         return _decode_result(zlib.decompress(self._database.row("outcomes", row)))
 
-    def png(self, picture: Picture) -> bytes | None:
+    def png(self, picture: Plot) -> bytes | None:
         """The image behind a stored result's picture. None if its file is lost."""
         return self.files.find(picture.png.decode())
 
-    def _stored(self, picture: Picture | None) -> Picture | None:
-        return picture and Picture(self.files.add(picture.png).encode(), picture.alt)
+    def _stored(self, picture: Plot | None) -> Plot | None:
+        return picture and Plot(self.files.add(picture.png).encode(), picture.alt)
 
     def _append(self, transaction: Transaction) -> None:
         self.files.sync()

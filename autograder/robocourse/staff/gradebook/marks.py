@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from robocourse.course.chapter import Chapter
-from robocourse.judge.results import Mark, Result
+from robocourse.model.chapter import Chapter
 from robocourse.model.flags import Flag, FlagKind
+from robocourse.model.results import ChapterResult, Mark
 from robocourse.staff.gradebook.facts import ClassCredit, ItemMark, answer_id
 from robocourse.staff.gradebook.records import Dossier, Recorded
 
@@ -24,7 +24,7 @@ def answer_of(mark: Mark) -> str:
 
 
 def adjust(
-    result: Result,
+    result: ChapterResult,
     chapter: Chapter,
     work: str,
     floors: dict[str, float],
@@ -59,6 +59,7 @@ def _give(mark: Mark, score: float, reason: str) -> None:
     # What the grader found wrong is still worth reading while the mark is not full.
     if full or mark.status not in ("failed", "error", "timeout"):
         mark.message, mark.mistake, mark.example, mark.signature = reason, None, None, ""
+    mark.tests_passed = mark.tests_total = 0
     mark.status = "passed" if full else "failed"
 
 
@@ -71,7 +72,12 @@ def _flag_if_outdated(given: Recorded[ItemMark], mark: Mark, work: str, remarks:
 
 
 def _flag_if_open(
-    name: str, mark: Mark, result: Result, chapter: Chapter, decided: set[str], remarks: Remarks
+    name: str,
+    mark: Mark,
+    result: ChapterResult,
+    chapter: Chapter,
+    decided: set[str],
+    remarks: Remarks,
 ) -> None:
     if mark.status == "timeout":
         remarks.flag(FlagKind.TIMEOUT, f"{name} ran out of time.")
@@ -80,7 +86,7 @@ def _flag_if_open(
     elif mark.status == "pending":
         remarks.flag(FlagKind.TO_MARK, f"{name} is waiting to be marked.")
     elif mark.status == "blocked":
-        helpers = chapter.helpers.get(name, [])
+        helpers = chapter.dependencies.below(name)
         credited = [each for each in helpers if each in decided]
         if credited and all(
             result.items[h].status == "passed" for h in helpers if h in result.items

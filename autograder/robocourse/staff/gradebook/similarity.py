@@ -8,12 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from robocourse.course.chapter import Chapter
 from robocourse.errors import InputError
 from robocourse.files import read_text
+from robocourse.model.chapter import Chapter
+from robocourse.model.submission import Block, UnreadableError, blocks_of
 from robocourse.report.terminal import counted
-from robocourse.sandbox.source import Block, UnreadableError, blocks_of
-from robocourse.sandbox.statements import statements_of
+from robocourse.runner.statements import statements_of
 from robocourse.staff.authoring import answers
 from robocourse.staff.authoring.stubs import Definition, line_span
 from robocourse.staff.gradebook.term import Term

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from robocourse.judge.results import Result
 from robocourse.model.flags import NEEDS_A_RUN, OUTLASTS_A_FINAL_GRADE, FlagKind
+from robocourse.model.results import ChapterResult
 from robocourse.staff.gradebook import deadlines, doubts, late, marks
 from robocourse.staff.gradebook.attempts import time_of
 from robocourse.staff.gradebook.facts import EVERYONE, EXCUSED, Extension, FinalGrade
@@ -30,7 +30,7 @@ class Standing(marks.Remarks):
     chapter: str  # or an outside column
     max_score: float
     hand_in: HandIn | None = None
-    result: Result | None = None  # with people's marks in it
+    result: ChapterResult | None = None  # with people's marks in it
     final: float | None = None  # what goes to the LMS; None until it is known
     state: State = State.NO_WORK
     days_late: int = 0
@@ -52,7 +52,7 @@ class Standing(marks.Remarks):
 
     def record(self) -> dict[str, Any]:
         """The form that `--json` prints."""
-        result = self.result or Result(self.student, self.chapter, {})
+        result = self.result or ChapterResult(self.student, self.chapter, {})
         return result.record() | {
             "score": self.result.score if self.result else None,
             "max_score": self.max_score,
@@ -94,7 +94,7 @@ def standing_of(term: Term, student: str, chapter: str) -> Standing:
     return standing
 
 
-def shared_result(term: Term, chapter: str, hand_in: HandIn) -> Result | None:
+def shared_result(term: Term, chapter: str, hand_in: HandIn) -> ChapterResult | None:
     """A hand-in's marks with nothing that was decided for one student, to show to a team."""
     if not (graded := term.result_for(chapter, hand_in.work)):
         return None

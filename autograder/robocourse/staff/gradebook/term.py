@@ -4,9 +4,9 @@ import shlex
 from datetime import UTC, datetime
 from functools import cache, cached_property
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
 from robocourse.errors import InputError
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course
 from robocourse.staff.gradebook.absences import Absences
 from robocourse.staff.gradebook.attempts import Attempts, attempts_in
 from robocourse.staff.gradebook.facts import Graded

@@ -18,10 +18,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
-from robocourse.judge.results import Result
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course
 from robocourse.model.flags import Flag, FlagKind
+from robocourse.model.results import ChapterResult
 from robocourse.staff.gradebook import facts
 from robocourse.staff.gradebook.attempts import Attempts, attempts_in, stood_for
 from robocourse.staff.gradebook.facts import AnyFact, Transaction
@@ -99,7 +99,7 @@ class Migration:
         connection: sqlite3.Connection,
         course: Course,
         files: FileStore,
-        add_result: Callable[[Result], int],
+        add_result: Callable[[ChapterResult], int],
     ) -> None:
         self._db, self._course = connection, course
         self._files, self._add_result = files, add_result
@@ -199,7 +199,7 @@ class Migration:
         if old.digest:
             hand_in.files = {old.file: old.digest}
         if old.digest and chooser:
-            found = chooser.inspect(old.file, self._files.read(old.digest))
+            found = chooser.inspect(old.file, Submission(self._files.read(old.digest)))
             hand_in.content = found.content
             hand_in.flags += found.flags
         if counted := re.match(r"Of (\d+) attempts", "".join(old.notes)):
@@ -224,7 +224,7 @@ class Migration:
         if key not in self._results and (row := self._db.execute(query, key).fetchone()):
             stored: dict[str, Any] = msgspec.json.decode(row[0])
             flags = _typed(stored.pop("flags", []))
-            result = replace(msgspec.convert(stored, Result), flags=flags)
+            result = replace(msgspec.convert(stored, ChapterResult), flags=flags)
             for item, mark in result.items.items():
                 if mark.kind == "written":
                     self._answers[name, old.digest, item] = facts.answer_id(mark.answer)
@@ -358,7 +358,7 @@ def _is_a_row_of_totals(person: Person) -> bool:
     return bool(SUMMARY.fullmatch(" ".join(filter(None, person.row.values()))))
 
 
-def _has_points_of(result: Result, chapter: Chapter, exercises_only: bool) -> bool:
+def _has_points_of(result: ChapterResult, chapter: Chapter, exercises_only: bool) -> bool:
     items = [item for item in chapter.items if item.kind == "exercise" or not exercises_only]
     stored = {name: mark.max_score for name, mark in result.items.items()}
     return stored == {item.name: item.points for item in items}

@@ -4,14 +4,15 @@ import ast
 import re
 from dataclasses import dataclass, field
 
-from robocourse.course.chapter import Chapter
 from robocourse.files import read_text
-from robocourse.judge.marking import wrong_file
+from robocourse.judge.wrong_file import wrong_file
+from robocourse.model.chapter import Chapter
 from robocourse.model.flags import Flag, FlagKind
-from robocourse.sandbox.source import (
+from robocourse.model.submission import (
+    MAX_FILE_BYTES,
     NoCodeError,
+    Submission,
     UnreadableError,
-    blocks_of,
     defined_in,
     require_readable_size,
 )
@@ -28,16 +29,18 @@ from robocourse.staff.intake.archive import CODE, Entry, RefusedError, beside, l
 from robocourse.staff.intake.hand_in import Content
 
 # In a copy of the course these hold the staff's code, and never the student's.
-STAFF_FOLDERS = {"answers", "solutions", "autograder", "shared"}
+STAFF_FOLDERS = {"answers", "solutions", "autograder", ".autograder", "shared"}
 COURSE_MARKS = {"course.toml", "assignments", ".release"}
 SHORTEST_COPIED_ANSWER = 40  # letters. Two people may well write a shorter one alike.
 # The line that a student replaces, in our stubs and in nbgrader's, without its spaces.
 UNWRITTEN = re.compile(r'(#YOURCODEHERE)?raiseNotImplementedError(\(("[^"]*")?\))?')
 MOST_RIVALS = 5
+ASSIGNED = re.compile(r"^(\w+)[ \t]*[:=]", re.MULTILINE)
+COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.py$)")
 
 
 @dataclass
-class Choice:
+class Pick:
     content: Content
     path: str = ""
     data: bytes | None = None  # None if it was not read
@@ -46,11 +49,17 @@ class Choice:
     code: str = ""  # without its spaces
     rivals: dict[str, bytes] = field(default_factory=dict)  # other edited versions, by path
     flags: list[Flag] = field(default_factory=list)
+    modules: dict[str, bytes] = field(default_factory=dict)  # the other files that it imports
+    own_names: int = 0  # how many of the chapter's exercises and answers are in this file itself
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {} if self.data is None else {self.path: self.data} | self.modules
 
 
-def unreadable(reason: str, path: str = "", data: bytes | None = None) -> Choice:
+def unreadable(reason: str, path: str = "", data: bytes | None = None) -> Pick:
     flag = Flag(FlagKind.NOT_GRADED, f"Not graded: {reason}")
-    return Choice(Content.UNREADABLE, path, data, flags=[flag])
+    return Pick(Content.UNREADABLE, path, data, flags=[flag])
 
 
 class Chooser:
@@ -59,28 +68,32 @@ class Chooser:
         self._blanks = _blank_exercises(chapter)
         self._model_answers = _model_answers(chapter)
 
-    def choose(self, entries: list[Entry]) -> Choice:
+    def choose(self, entries: list[Entry]) -> Pick:
         """The most complete file. If none is this chapter's, one that can say why."""
         try:
             return self._best_of(_own_files(list(unpacked(entries))))
         except RefusedError as error:
             return unreadable(f"{error}. Ask for the file again.")
 
-    def inspect(self, path: str, data: bytes) -> Choice:
-        """What one file holds, without running it."""
+    def inspect(self, path: str, submission: Submission) -> Pick:
+        """What one file holds, with the files that it imports, without running it."""
+        data = submission.main
         try:
-            blocks = blocks_of(data)
+            source = submission.source()
         except NoCodeError:
-            return Choice(Content.NO_CODE, path, data)
+            return Pick(Content.NO_CODE, path, data)
         except UnreadableError as error:
             return unreadable(f"{path}. {error}", path, data)
-        text = "\n".join(block.text for block in blocks)
-        every_name = defined_in(blocks)
+        text = source.text
+        every_name = defined_in(text)
         names = every_name & self._exercises
-        if not names or wrong_file(self._chapter, blocks):
+        if not names or wrong_file(self._chapter, text):
             content = Content.OTHER_CODE if every_name else Content.NO_CODE
-            return Choice(content, path, data, code=squeeze(text))
-        choice = Choice(Content.WORK, path, data, len(names), code=squeeze(text))
+            return Pick(content, path, data, code=squeeze(text))
+        choice = Pick(Content.WORK, path, data, len(names), code=squeeze(text))
+        main = "\n".join(block.text for block in source.blocks)
+        choice.modules, choice.own_names = submission.modules, len(defined_in(main) & names)
+        choice.own_names += len(set(ASSIGNED.findall(main)).intersection(self._chapter.constants))
         unwritten = UNWRITTEN.sub("?", choice.code)
         if all(self._blanks[name] in unwritten for name in names):
             choice.content = Content.UNTOUCHED
@@ -93,37 +106,50 @@ class Chooser:
                 choice.flags.append(Flag(FlagKind.COPIED_REFERENCE, problem))
         return choice
 
-    def _best_of(self, files: list[Entry]) -> Choice:
+    def _best_of(self, files: list[Entry]) -> Pick:
         code = [entry for entry in files if entry.path.lower().endswith(CODE)]
-        best: Choice | None = None
-        edited: dict[str, Choice] = {}
+        by_path = {_as_imported(entry.path): entry for entry in code}
+        best: Pick | None = None
+        edited: dict[str, Pick] = {}
         for entry in code or files[:1]:
-            choice = self._read(entry)
-            if choice.attempted and 2 * choice.defined >= len(self._exercises):
+            choice = self._read(entry, by_path)
+            if choice.attempted and 2 * choice.own_names >= len(self._exercises):
                 edited[choice.code] = choice
             if best is None or self._rank(choice) > self._rank(best):
                 best = choice
         if best is None:
             return unreadable("no file was handed in.")
-        rivals = [each for text, each in edited.items() if text != best.code][:MOST_RIVALS]
+        others = [each for text, each in edited.items() if text != best.code]
+        rivals = [each for each in others if each.data not in best.modules.values()][:MOST_RIVALS]
         if rivals:
             best.rivals = {each.path: each.data or b"" for each in rivals}
             text = f"Different edited files: graded {best.path}, not {', '.join(best.rivals)}."
             best.flags.append(Flag(FlagKind.SEVERAL_VERSIONS, text))
         return best
 
-    def _read(self, entry: Entry) -> Choice:
+    def _read(self, entry: Entry, by_path: dict[str, Entry]) -> Pick:
+        def read_beside(path: str) -> bytes | None:
+            other = by_path.get(_as_imported("/".join([*entry.parts[:-1], path])))
+            return other.read() if other and other.size <= MAX_FILE_BYTES else None
+
         try:
             require_readable_size(entry.size)
         except UnreadableError as error:
             return unreadable(f"{entry.path}. {error}", entry.path)
-        return self.inspect(entry.path, entry.read())
+        return self.inspect(entry.path, Submission.gather(entry.read(), read_beside))
 
-    def _rank(self, choice: Choice) -> tuple[int, bool, int, bool, int]:
+    def _rank(self, choice: Pick) -> tuple[int, bool, int, bool, bool, int]:
         # A file that cannot be read may be the work, and the blank starter beside it is not.
         may_be_work = choice.content is Content.UNREADABLE
         expected = choice.path.endswith(self._chapter.stub.name)
-        return choice.attempted, may_be_work, choice.defined, expected, len(choice.code)
+        # A script that only imports the work, to try it out, is not the work.
+        is_main = choice.own_names > 0
+        return choice.attempted, may_be_work, choice.defined, expected, is_main, len(choice.code)
+
+
+def _as_imported(path: str) -> str:
+    """Without the number that an LMS or a browser adds to a second file of the same name."""
+    return COPY_NUMBER.sub("", path)
 
 
 def _own_files(entries: list[Entry]) -> list[Entry]:

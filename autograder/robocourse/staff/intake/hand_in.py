@@ -1,6 +1,7 @@
 """A hand-in: a set of files, and what the download says about who sent them and when."""
 
 import hashlib
+from collections.abc import Callable
 from datetime import datetime
 from enum import StrEnum, auto
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from robocourse.model.flags import Flag
+from robocourse.model.submission import Submission
 
 
 def digest_of(data: bytes) -> str:
@@ -48,7 +50,9 @@ class HandIn(Struct, kw_only=True, omit_defaults=True):
     system: System
     sender: Sender
     content: Content
-    files: dict[str, str] = {}  # the digest of each file that is graded, by its path
+    # The digest of each file that is graded. The first is the main file, under its own path.
+    # The others are under the paths by which it imports them.
+    files: dict[str, str] = {}
     other_files: dict[str, str] = {}  # other versions of the work, kept for a person to look at
     time: datetime | None = None
     number: int = 0  # grows with each upload, for an LMS that gives no time
@@ -72,8 +76,12 @@ class HandIn(Struct, kw_only=True, omit_defaults=True):
         if len(self.files) <= 1:
             return self.files.get(self.file, "")
         main, *others = self.files.items()
-        named = sorted((path.rpartition("/")[2], digest) for path, digest in others)
-        return digest_of(repr([main[1], named]).encode())
+        return digest_of(repr([main[1], sorted(others)]).encode())
+
+    def submission(self, read: Callable[[str], bytes]) -> Submission:
+        """`read` gives the file that has a digest."""
+        (_, main), *others = self.files.items()
+        return Submission(read(main), {path: read(digest) for path, digest in others})
 
     @property
     def by_hand(self) -> bool:

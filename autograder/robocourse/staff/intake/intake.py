@@ -1,16 +1,17 @@
 """From a download, or one student's file, to hand-ins."""
 
+import errno
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from robocourse.course.chapter import ID_NAME, Chapter
-from robocourse.errors import InputError
+from robocourse.errors import FILE_ADVICE, InputError
+from robocourse.model.chapter import ID_NAME, Chapter
 from robocourse.model.flags import Flag, FlagKind
 from robocourse.staff.intake.archive import Entry, entries_of
-from robocourse.staff.intake.choosing import Choice, Chooser
+from robocourse.staff.intake.choosing import Chooser, Pick
 from robocourse.staff.intake.hand_in import Content, HandIn, Sender, System
 from robocourse.staff.intake.layouts import Download, Upload, canvas_attachment, recognise
 from robocourse.staff.intake.roster import Roster
@@ -26,7 +27,7 @@ def open_download(
 ) -> Download:
     """Lists what `path` holds. With `student`, all of it is that one student's."""
     if not path.exists():
-        raise InputError(f"{path} does not exist.")
+        raise InputError(f"{path} {FILE_ADVICE[errno.ENOENT]}.")
     is_zip = path.is_file() and path.suffix.lower() == ".zip"
     if student or not (path.is_dir() or is_zip):
         return _one_student(path, clean(student or _owner_of(path, chapter, roster)))
@@ -98,13 +99,13 @@ def remarks_on(download: Download, zone: ZoneInfo, timed: bool) -> Iterator[str]
 
 
 def _hand_in(
-    system: System, upload: Upload, sender: Sender, choice: Choice, keep: Callable[[bytes], str]
+    system: System, upload: Upload, sender: Sender, choice: Pick, keep: Callable[[bytes], str]
 ) -> HandIn:
     hand_in = HandIn(
         system=system,
         sender=sender,
         content=choice.content,
-        files={} if choice.data is None else {choice.path: keep(choice.data)},
+        files={path: keep(data) for path, data in choice.files.items()},
         other_files={path: keep(data) for path, data in choice.rivals.items()},
         time=upload.time,
         marked_late=upload.marked_late,
@@ -118,7 +119,7 @@ def _hand_in(
     return hand_in.identified()
 
 
-def _is_another_assignment(upload: Upload, choice: Choice, chapter: Chapter) -> bool:
+def _is_another_assignment(upload: Upload, choice: Pick, chapter: Chapter) -> bool:
     """nbgrader's `submitted` folder holds all of a term's assignments."""
     named_after_it = any(chapter.name in entry.path for entry in upload.entries)
     return choice.content in (Content.OTHER_CODE, Content.NO_CODE) and not named_after_it

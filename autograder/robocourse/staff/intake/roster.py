@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from robocourse.course.chapter import ID_NAME
 from robocourse.errors import InputError
+from robocourse.model.chapter import ID_NAME
 from robocourse.model.flags import Flag, FlagKind
 from robocourse.staff.intake.tables import Row, clean, read_table, squash
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser
 
-from robocourse.course.config import moment
+from robocourse.model.course import moment
 
 NAMED_ZONE = re.compile(r"(.*\d(?: ?[AaPp][Mm])?) (UTC|GMT|\w+/[\w/+-]+)")
 MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)

@@ -2,9 +2,9 @@
 
 import base64
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
-from robocourse.course.extras import colab_path, uses_torch
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course
+from robocourse.model.extras import colab_path, uses_torch
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.leaks import Secrets
 from robocourse.staff.authoring.notebooks import cell, experiment_cells, notebook_source

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from robocourse.course.chapter import short_name
 from robocourse.errors import InputError
+from robocourse.model.chapter import short_name
 from robocourse.model.flags import NEEDS_A_RUN
 from robocourse.staff.gradebook.deadlines import due_before, still_in_time
 from robocourse.staff.gradebook.facts import EXCUSED

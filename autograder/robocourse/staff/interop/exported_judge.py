@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from robocourse.course.config import Course
 from robocourse.errors import InputError
 from robocourse.judge.check import Checker
-from robocourse.judge.grade import Grader
-from robocourse.judge.results import Result
+from robocourse.model.course import Course
+from robocourse.model.results import ChapterResult
+from robocourse.model.submission import Submission
+from robocourse.staff.grader.grader import Grader
 from robocourse.staff.intake.archive import Entry
-from robocourse.staff.intake.choosing import Choice, Chooser
+from robocourse.staff.intake.choosing import Chooser, Pick
 from robocourse.staff.intake.hand_in import Content
 from robocourse.staff.sandbox import machine
 from robocourse.staff.secret import FILE_NAME, read_chapter_secret
@@ -30,9 +31,9 @@ class NotGradedError(InputError):
 
 @dataclass
 class Judged:
-    choice: Choice
-    checked: Result  # by the visible tests
-    graded: Result
+    choice: Pick
+    checked: ChapterResult  # by the visible tests
+    graded: ChapterResult
 
 
 class ExportedJudge:
@@ -44,10 +45,10 @@ class ExportedJudge:
         [self.chapter] = Course.load(root).chapters()
         self._chooser = Chooser(self.chapter)
         with ExitStack() as opened:
-            self._launcher = opened.enter_context(closing(machine.confined(self.chapter)))
-            grader = Grader(self.chapter, self._launcher, read_chapter_secret(root), pictures=False)
+            self._runner = opened.enter_context(closing(machine.confined(self.chapter)))
+            grader = Grader(self.chapter, self._runner, read_chapter_secret(root), pictures=False)
             self._grader = opened.enter_context(closing(grader))
-            self._checker = Checker(self.chapter, self._launcher)
+            self._checker = Checker(self.chapter, self._runner)
             self.close = opened.pop_all().close
 
     def judge(self, entries: list[Entry], private: list[Path]) -> Judged:
@@ -55,9 +56,9 @@ class ExportedJudge:
         choice = self._chooser.choose(entries)
         if choice.data is None or choice.content is Content.UNREADABLE:
             raise NotGradedError(choice.flags[0].text)
-        machine.prove(self._launcher, self.chapter, private)
-        checked = self._checker.check(choice.data)
-        return Judged(choice, checked, self._grader.grade("", choice.data))
+        machine.prove(self._runner, self.chapter, private)
+        submission = Submission(choice.data, choice.modules)
+        return Judged(choice, self._checker.check(submission), self._grader.grade(submission))
 
 
 def judge_in(package: Path) -> ExportedJudge:

@@ -10,8 +10,8 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from robocourse.course.chapter import Chapter
-from robocourse.judge.results import Result
+from robocourse.model.chapter import Chapter
+from robocourse.model.results import ChapterResult
 from robocourse.staff.authoring.notebooks import cell, notebook_source
 from robocourse.staff.gradebook.absences import under_another_name
 from robocourse.staff.gradebook.standing import Standing, shared_result, standing_of
@@ -99,7 +99,7 @@ def _content(
     return text
 
 
-def _pictures(result: Result | None, png: views.ReadPicture) -> list[dict[str, object]]:
+def _pictures(result: ChapterResult | None, png: views.ReadPicture) -> list[dict[str, object]]:
     outputs: list[dict[str, object]] = []
     for name, mark in result.items.items() if result else []:
         for whose, picture in (

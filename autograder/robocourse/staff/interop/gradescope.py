@@ -1,10 +1,11 @@
 """An autograder zip for Gradescope, which grades in this project's own sandbox."""
 
+import shlex
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
-from robocourse.course.extras import uses_torch
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course
+from robocourse.model.extras import uses_torch
 from robocourse.staff.authoring import bundle
 
 HEAD = """#!/usr/bin/env bash
@@ -70,5 +71,8 @@ def _setup_script(chapter: Chapter) -> str:
     if uses_torch(chapter):
         script += TORCH
         libraries += " torch"
+    for name, requirement in chapter.grader.packages.items():
+        script += f'"${{pip[@]}}" -- {shlex.quote(requirement)}\n'
+        libraries += f" {name}"
     reference = chapter.reference.relative_to(chapter.root).as_posix()
     return script + SELF_CHECK.format(reference=reference, libraries=libraries)

@@ -8,8 +8,8 @@ from typing import Any
 
 from robocourse.errors import InputError, printable
 from robocourse.files import read_text, write
-from robocourse.judge.results import Mark
 from robocourse.model.flags import FlagKind
+from robocourse.model.results import Mark
 from robocourse.report.progress import mark_text
 from robocourse.staff.intake.archive import entries_of
 from robocourse.staff.intake.roster import id_flags

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import Course
 from robocourse.files import read_text, write
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import Course
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.notebooks import cell, experiment_cells, notebook_source
 from robocourse.staff.authoring.stubs import BEGIN, END

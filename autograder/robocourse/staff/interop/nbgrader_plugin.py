@@ -9,9 +9,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import Execute
 
 from robocourse.errors import InputError
-from robocourse.judge.results import Mark
+from robocourse.model.results import Mark
+from robocourse.model.submission import SET_UP_MARK
 from robocourse.report.progress import mark_text
-from robocourse.sandbox.source import SET_UP_MARK
 from robocourse.staff.intake.archive import entries_of
 from robocourse.staff.interop.exported_judge import judge_in
 from robocourse.staff.interop.nbgrader import TEST_PREFIX, about, private_zip

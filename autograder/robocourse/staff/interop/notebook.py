@@ -5,9 +5,9 @@ import base64
 import re
 from dataclasses import dataclass
 
-from robocourse.course.chapter import Chapter, Item
 from robocourse.files import read_text
-from robocourse.sandbox.source import SET_UP_MARK
+from robocourse.model.chapter import Chapter, Item
+from robocourse.model.submission import SET_UP_MARK
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.handout import handout_source
 from robocourse.staff.authoring.notebooks import Cell, cell
@@ -26,7 +26,7 @@ if missing := [name for name in {needed} if not importlib.util.find_spec(name)]:
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", *missing], check=True)
 course_folder = pathlib.Path(tempfile.mkdtemp(prefix="robocourse-"))
 zipfile.ZipFile({source}).extractall(course_folder)
-sys.path[:0] = [str(course_folder / "autograder"), str(course_folder / "shared")]
+sys.path[:0] = [str(course_folder / "{tool}"), str(course_folder / "shared")]
 from robocourse.lab.notebook import Notebook
 
 lab = Notebook(course_folder)"""
@@ -78,7 +78,7 @@ def opening_cells(chapter: Chapter, source: str) -> list[Cell]:
         return f"(data:image/png;base64,{base64.b64encode(png).decode()})"
 
     handout = re.sub(r"\((images/\w+\.png)\)", inline, handout_source(chapter))
-    set_up = SET_UP.format(mark=SET_UP_MARK, needed=NEEDED, source=source)
+    set_up = SET_UP.format(mark=SET_UP_MARK, tool=bundle.TOOL, needed=NEEDED, source=source)
     return [
         cell("markdown", handout),
         cell("markdown", HOW_TO.format(name=chapter.name)),

@@ -2,9 +2,9 @@
 
 import itertools
 
-from robocourse.course.chapter import Chapter, Item
-from robocourse.course.config import Course
 from robocourse.judge.suite import collect
+from robocourse.model.chapter import Chapter, Item
+from robocourse.model.course import Course
 from robocourse.staff.authoring import bundle
 from robocourse.staff.authoring.notebooks import Cell, cell, experiment_cells, notebook_source
 from robocourse.staff.interop import notebook

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
-from robocourse.course.config import Course
 from robocourse.files import write
+from robocourse.model.course import Course
 from robocourse.staff.authoring.contents import remarks_on_files
 from robocourse.staff.interop import gradescope, nbgrader, otter
 from robocourse.staff.private import OWNER_ONLY, keep_from_git, require_private, write_private

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from robocourse.errors import InputError
-from robocourse.sandbox.launch import Child
+from robocourse.runner.interface import Child
 from robocourse.staff.sandbox.warm import END, FORK
 from robocourse.threads import ONE_THREAD
 
@@ -41,7 +41,7 @@ class StartError(NoSandboxError):
 
 
 class ConfinedChild:
-    def __init__(self, parent: "Confined") -> None:
+    def __init__(self, parent: "ConfinedRunner") -> None:
         self._parent = parent
         self.link, theirs = socket.socketpair()
         with theirs:
@@ -71,7 +71,7 @@ class ConfinedChild:
         return status
 
 
-class Confined:
+class ConfinedRunner:
     """`protected` is what must stay unreadable even if it lies among the libraries."""
 
     def __init__(self, folder: Path, protected: list[Path], trains: bool) -> None:

@@ -5,39 +5,40 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
-from robocourse.course.chapter import Chapter
-from robocourse.course.config import PACKAGE
-from robocourse.sandbox.launch import Launcher, Unconfined
-from robocourse.staff.sandbox.confined import Confined, NoSandboxError
+from robocourse.model.chapter import Chapter
+from robocourse.model.course import PACKAGE
+from robocourse.runner.interface import Runner
+from robocourse.runner.spawned import SpawnedRunner
+from robocourse.staff.sandbox.confined import ConfinedRunner, NoSandboxError
 from robocourse.staff.sandbox.selftest import prove_confinement
 from robocourse.staff.secret import secret_path
 
 
-def prove(launcher: Launcher, chapter: Chapter, private: Sequence[Path] = ()) -> None:
+def prove(runner: Runner, chapter: Chapter, private: Sequence[Path] = ()) -> None:
     """Raises if a child can read the answers, the secret or a file in any of `private`."""
     files = [chapter.reference, chapter.solutions / "test_hidden.py", secret_path(chapter.root)]
     files.append(PACKAGE / "stock" / chapter.reference.relative_to(chapter.root))
     for path in private:
         files += islice(filter(Path.is_file, path.rglob("*")), 1) if path.is_dir() else [path]
-    prove_confinement(launcher, [path.resolve() for path in files])
+    prove_confinement(runner, chapter, [path.resolve() for path in files])
 
 
-def confined(chapter: Chapter, private: Sequence[Path] = (), trains: bool = True) -> Confined:
+def confined(chapter: Chapter, private: Sequence[Path] = (), trains: bool = True) -> ConfinedRunner:
     """The warm parent starts importing at once. Prove it before it runs a submission."""
     protected = [chapter.solutions.parent, secret_path(chapter.root), *private]
-    return Confined(chapter.folder, protected, trains)
+    return ConfinedRunner(chapter.folder, protected, trains)
 
 
 @contextmanager
-def author_launcher(chapter: Chapter) -> Iterator[Launcher]:
+def author_runner(chapter: Chapter) -> Iterator[Runner]:
     """For the author's own code: the real sandbox where there is one, as students will meet it."""
-    launcher: Launcher | None = None
+    runner: Runner | None = None
     try:
-        launcher = confined(chapter)
-        prove(launcher, chapter)
+        runner = confined(chapter)
+        prove(runner, chapter)
     except NoSandboxError:
-        if launcher:
-            launcher.close()
-        launcher = Unconfined(reuse=True).prepare(chapter.folder)
-    with closing(launcher):
-        yield launcher
+        if runner:
+            runner.close()
+        runner = SpawnedRunner(reuse=True).prepare(chapter.folder)
+    with closing(runner):
+        yield runner

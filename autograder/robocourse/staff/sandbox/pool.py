@@ -17,15 +17,17 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 from robokit.chapters import ChapterCodeError
 
-from robocourse.course.config import Course
 from robocourse.errors import InputError
-from robocourse.judge.results import Mark, Result
+from robocourse.model.course import Course
 from robocourse.model.flags import Flag, FlagKind
-from robocourse.sandbox.launch import Launcher, Unconfined, exit_with_parent
+from robocourse.model.results import ChapterResult, Mark
+from robocourse.model.submission import Submission
+from robocourse.runner.interface import Runner
+from robocourse.runner.spawned import SpawnedRunner, exit_with_parent
 from robocourse.staff.versions import grader_version
 
 if TYPE_CHECKING:
-    from robocourse.judge.grade import Grader
+    from robocourse.staff.grader.grader import Grader
 
 Tag = TypeVar("Tag")
 
@@ -50,21 +52,21 @@ def grader_for(job: Job) -> Iterator["Grader"]:
     chapter = Course.load(job.root).chapter(job.chapter)
     if grader_version(chapter, job.secret) != job.version:
         raise InputError(f"A worker sees another version of {job.root} or of robocourse.")
-    launcher: Launcher
+    runner: Runner
     if job.unconfined:
-        launcher = Unconfined(reuse=False).prepare(chapter.folder)
+        runner = SpawnedRunner(reuse=False).prepare(chapter.folder)
     else:
-        launcher = machine.confined(chapter, job.private, trains=not job.functions_only)
-    with closing(launcher):
-        from robocourse.judge.grade import Grader
+        runner = machine.confined(chapter, job.private, trains=not job.functions_only)
+    with closing(runner):
+        from robocourse.staff.grader.grader import Grader
 
-        with closing(Grader(chapter, launcher, job.secret, job.functions_only)) as grader:
+        with closing(Grader(chapter, runner, job.secret, job.functions_only)) as grader:
             if not job.unconfined:
-                machine.prove(launcher, chapter, job.private)
+                machine.prove(runner, chapter, job.private)
             yield grader
 
 
-class Worker:
+class GraderHolder:
     """This process's grader. A cluster may call it from several threads."""
 
     def __init__(self) -> None:
@@ -72,21 +74,21 @@ class Worker:
         self._job: Job | None = None
         atexit.register(self.close)
 
-    def grade(self, job: Job, data: bytes) -> bytes:
+    def grade(self, job: Job, submission: Submission) -> bytes:
         with self._lock:
             if job != self._job:
                 self.close()
                 self._grader = self._open.enter_context(grader_for(job))
                 self._job = job
             try:
-                result = self._grader.grade("", data)
+                result = self._grader.grade(submission)
             except (InputError, ChapterCodeError):
                 raise
             except Exception as error:  # one file must not stop the class, or get a false 0
                 marks = {each.name: Mark.of(each, "pending") for each in self._grader.items}
                 text = f"The grader itself failed on this file: {error!r:.300}. Grade it again."
                 flag = Flag(FlagKind.GRADER_FAILED, text)
-                result = Result("", job.chapter, marks, flags=[flag], complete=False)
+                result = ChapterResult("", job.chapter, marks, flags=[flag], complete=False)
                 self.close()
             return msgspec.msgpack.encode(result)
 
@@ -95,11 +97,11 @@ class Worker:
         self._open.close()
 
 
-_WORKER = Worker()
+_WORKER = GraderHolder()
 
 
-def _grade(job: Job, data: bytes) -> bytes:
-    return _WORKER.grade(job, data)
+def _grade(job: Job, submission: Submission) -> bytes:
+    return _WORKER.grade(job, submission)
 
 
 def _start_worker(free_cores: "SimpleQueue[int] | None") -> None:
@@ -136,21 +138,21 @@ def local_workers(count: int) -> Iterator[Executor | None]:
 
 
 def grade_all(
-    job: Job, files: Iterable[tuple[Tag, bytes]], workers: Executor | None, window: int
-) -> Iterator[tuple[Tag, Result]]:
+    job: Job, files: Iterable[tuple[Tag, Submission]], workers: Executor | None, window: int
+) -> Iterator[tuple[Tag, ChapterResult]]:
     """Results as they finish. Only `window` files are held at a time, so memory stays flat."""
-    decode = msgspec.msgpack.Decoder(Result).decode
+    decode = msgspec.msgpack.Decoder(ChapterResult).decode
     running: dict[Future[bytes], Tag] = {}
 
-    def drain(down_to: int) -> Iterator[tuple[Tag, Result]]:
+    def drain(down_to: int) -> Iterator[tuple[Tag, ChapterResult]]:
         while len(running) > down_to:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), decode(future.result())
 
-    for tag, data in files:
+    for tag, submission in files:
         if workers is None:
-            yield tag, decode(_grade(job, data))
+            yield tag, decode(_grade(job, submission))
         else:
-            running[workers.submit(_grade, job, data)] = tag
+            running[workers.submit(_grade, job, submission)] = tag
             yield from drain(window - 1)
     yield from drain(0)

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from robocourse.sandbox import wire
-from robocourse.sandbox.calls import Call
-from robocourse.sandbox.launch import Launcher
-from robocourse.sandbox.session import CallError, Session
-from robocourse.sandbox.source import Block
+from robocourse.judge.code import FileProxy
+from robocourse.model.chapter import Chapter
+from robocourse.model.submission import Source
+from robocourse.runner.connection import CallError
+from robocourse.runner.interface import Runner
+from robocourse.runner.session import Session
 from robocourse.staff.sandbox.confined import NoSandboxError
 
 PROBE = """
@@ -23,12 +24,11 @@ def opens(path):
 """
 
 
-def prove_confinement(launcher: Launcher, files: list[Path]) -> None:
-    session = Session(launcher, [Block(None, PROBE)])
+def prove_confinement(runner: Runner, chapter: Chapter, files: list[Path]) -> None:
+    session = Session(runner, Source.of_text(PROBE), chapter)
     try:
-        session.begin(30, [])
-        request = wire.pack(Call("attempt", ([str(path) for path in files],), {}, 0, False))
-        readable = wire.decode(session.call(request))
+        session.begin(30)
+        readable = FileProxy(session.call, chapter.folder, 0).attempt([*map(str, files)])
     except CallError as error:
         raise NoSandboxError(f"confined code cannot import libraries ({error})") from None
     finally:

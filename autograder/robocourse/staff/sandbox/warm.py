@@ -13,10 +13,10 @@ import socket
 import sys
 from pathlib import Path
 
-from robocourse.sandbox.loader import load
-from robocourse.sandbox.serve import Server, preload
-from robocourse.sandbox.source import Block
-from robocourse.sandbox.tripwires import Tripwires
+from robocourse.model.submission import Source
+from robocourse.runner.loader import load_here
+from robocourse.runner.server import Server, preload
+from robocourse.staff.sandbox.tripwires import Tripwires
 
 PRELOADED = "numpy.ma numpy.random numpy.testing robokit.experiment robokit.probes".split()
 FORK, END = b"F", b"E"
@@ -26,7 +26,7 @@ def warm_up(folder: Path, trains: bool) -> None:
     for name in PRELOADED:
         importlib.import_module(name)
     preload(folder)
-    load([Block(None, "def f(): pass")], "warm")
+    load_here(Source.of_text("def f(): pass"), "warm")
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)  # a child would hang on its parent's thread pool
         weight = torch.ones(2, requires_grad=True)

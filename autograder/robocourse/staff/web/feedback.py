@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from robocourse.course.chapter import Chapter
 from robocourse.errors import printable
-from robocourse.judge.results import Picture, Result
+from robocourse.model.chapter import Chapter
 from robocourse.model.flags import FlagKind
+from robocourse.model.results import ChapterResult, Plot
 from robocourse.report.progress import mark_text
 from robocourse.staff.gradebook.standing import Standing, State
 from robocourse.staff.web.html import render
 
-ReadPicture = Callable[[Picture], bytes | None]
+ReadPicture = Callable[[Plot], bytes | None]
 TOLD_TO_THE_STUDENT = (FlagKind.NOT_GRADED, FlagKind.PASSED_OVER)
 
 
@@ -24,7 +24,7 @@ class Feedback:
     headline: str  # the grade
     caption: str = ""  # under it, in small letters
     notes: list[str] = field(default_factory=list)
-    result: Result | None = None
+    result: ChapterResult | None = None
 
 
 def own_feedback(standing: Standing, name: str) -> Feedback:
@@ -45,7 +45,7 @@ def own_feedback(standing: Standing, name: str) -> Feedback:
     return feedback
 
 
-def team_feedback(name: str, result: Result) -> Feedback:
+def team_feedback(name: str, result: ChapterResult) -> Feedback:
     """`result` must hold only marks that are the same for every member."""
     notes = [
         "These are the marks for the team's work. Your own grade is in the course's gradebook.",
@@ -57,7 +57,7 @@ def team_feedback(name: str, result: Result) -> Feedback:
 
 
 def feedback_page(chapter: Chapter, feedback: Feedback, png: ReadPicture) -> str:
-    def source(picture: Picture | None) -> Markup | None:
+    def source(picture: Plot | None) -> Markup | None:
         if not (data := picture and png(picture)):
             return None
         return Markup(f"data:image/png;base64,{base64.b64encode(data).decode()}")

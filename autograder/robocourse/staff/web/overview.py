@@ -4,9 +4,9 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from robocourse.course.chapter import Chapter
-from robocourse.judge.results import Example
+from robocourse.model.chapter import Chapter
 from robocourse.model.flags import NEEDS_A_RUN, FlagKind
+from robocourse.model.results import Example
 from robocourse.staff.gradebook.standing import Standing, State
 from robocourse.staff.web.html import render
 

@@ -1,1 +1,0 @@
-"""The course on disk: chapters, stubs, the secret and releases."""

@@ -1,0 +1,1 @@
+"""Runs a student's code in another process, and brings plain data back."""

@@ -1,1 +1,0 @@
-"""Runs a student's file in another process, and brings only plain data back."""

@@ -1,0 +1,1 @@
+"""What `grade` adds to the judge: the hidden tests, and everything that needs the reference."""
