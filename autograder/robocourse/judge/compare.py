@@ -65,7 +65,9 @@ def assert_frequencies(
     allowed = np.where(variance > 0, level / 3 + np.sqrt(level**2 / 9 + 2 * level * variance), 1e-9)
     if (np.abs(shares - want) > allowed).any():
         problem = f"over {len(got):,} draws is off by more than chance"
-        raise Mismatch(f"the share of each {what}", problem, shares, want, 0, math.sqrt(level / 2))
+        mismatch = Mismatch(f"the share of each {what}", problem, shares, want)
+        mismatch.draws = len(got)
+        raise mismatch
 
 
 @dataclass

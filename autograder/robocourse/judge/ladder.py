@@ -36,6 +36,11 @@ class Rung:
         return self.record["decides"]
 
     @property
+    def family(self) -> int:
+        """Equal for rungs that one test made. Their inputs are alike in many ways."""
+        return self.record["family"]
+
+    @property
     def call(self) -> Call:
         target, args, kwargs = from_json(self.record["call"], self.folder)
         return Call(target, tuple(args), kwargs, self.record["seed"], True)

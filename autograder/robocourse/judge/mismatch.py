@@ -18,6 +18,7 @@ class Mismatch(AssertionError):
         self.what, self.sentence = what, f"{what[:1].upper()}{what[1:]} {problem}."
         super().__init__(self.sentence)
         self.actual, self.expected, self.rtol, self.atol = actual, expected, rtol, atol
+        self.draws = 0  # if `actual` holds shares of random draws, how many draws
 
     def __str__(self) -> str:
         if self.expected is None:

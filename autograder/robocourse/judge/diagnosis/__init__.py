@@ -13,8 +13,10 @@ def diagnose(trial: Trial, known: list[KnownMistake], parameters: Parameters) ->
     """`known` is the catalogue of this exercise. The most specific finding comes first."""
     if mistake := look_up(trial, known):
         return Diagnosis(mistake.name, mistake.says)
+    if slip := slip_in(trial):
+        return slip
     seen = observations_in(trial, parameters)
-    found = slip_in(trial) or general_fault(trial, seen) or relation_in(seen)
+    found = general_fault(trial, seen) or relation_in(seen)
     condition = condition_of(seen)
     if found and condition and condition.name:
         return Diagnosis(found.name, f"{found.says} {condition.says}")

@@ -27,13 +27,14 @@ FEWEST_VALUES = 4
 SHARE_OF_KNOWN, SHARE_OF_SEEN = 0.75, 0.6
 
 
-class Symptom(Struct, array_like=True, omit_defaults=True):
+class Symptom(Struct, array_like=True):
     """How one case failed. It holds outputs, never code."""
 
     how: str
     values: list[float] = []
     atol: float = 0
     rtol: float = 0
+    draws: int = 0
 
 
 Symptoms = dict[str, Symptom]  # by case
@@ -88,7 +89,13 @@ def read_catalogue(folder: Path) -> list[KnownMistake]:
 
 
 def catalogue_text(known: list[KnownMistake]) -> str:
-    return "[\n" + ",\n".join(msgspec.json.encode(each).decode() for each in known) + "\n]\n"
+    """One line for each mistake. Tolerances are left out, as each run brings its own."""
+    lines = []
+    for each in known:
+        symptoms = {key: [s.how, s.values] for key, s in each.symptoms.items()}
+        record = msgspec.structs.asdict(each) | {"symptoms": symptoms}
+        lines.append(msgspec.json.encode(record).decode())
+    return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
 def _fit(seen: Symptoms, known: Symptoms) -> tuple[float, float] | None:
@@ -109,11 +116,14 @@ def _gap(seen: Symptom, known: Symptom) -> float:
     """At most 1 if the two agree, within the tolerance of the comparison that failed."""
     if seen.how != known.how:
         return math.inf
-    gaps = (
-        abs(a - b) / (seen.atol + max(seen.rtol, 1e-4) * abs(b) + 1e-9)
-        for a, b in zip(seen.values, known.values, strict=False)
-    )
-    return max(gaps, default=0)
+    pairs = zip(seen.values, known.values, strict=False)
+    return max((abs(a - b) / _tolerance(seen, b) for a, b in pairs), default=0)
+
+
+def _tolerance(seen: Symptom, value: float) -> float:
+    if seen.draws:  # three standard errors of the difference between two shares
+        return 3 * math.sqrt(2 * abs(value * (1 - value)) / seen.draws) + 1e-9
+    return seen.atol + max(seen.rtol, 1e-4) * abs(value) + 1e-9
 
 
 def _key(case: Case) -> str:
@@ -152,7 +162,7 @@ def _wrong_result(mismatch: Mismatch, brief: bool) -> Symptom:
         picked = flat[np.linspace(0, len(flat) - 1, SAMPLED - 1).astype(int)]
         flat = np.append(picked, np.average(flat, weights=np.linspace(1, 2, len(flat))))
     values = [float(f"{value:.6g}") for value in flat]
-    return Symptom(str(numbers.shape), values, mismatch.atol, mismatch.rtol)
+    return Symptom(str(numbers.shape), values, mismatch.atol, mismatch.rtol, mismatch.draws)
 
 
 def _digest(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,65 +11,88 @@ from robocourse.judge.diagnosis.evidence import Diagnosis, Observation
 from robocourse.judge.diagnosis.faults import LARGE, largest_in
 
 FEWEST = 3  # inputs on each side
-MOST_CONDITIONS = 3  # if more than this fit, the ladder cannot tell which one matters
+MOST_CONDITIONS = 2  # if more than this fit, the ladder cannot tell which one matters
+
+
+@dataclass(frozen=True, order=True)
+class Condition:
+    text: str
+    # Whether inputs often meet it by the way, as when a test happens to use whole numbers.
+    incidental: bool = True
 
 
 def condition_of(seen: list[Observation]) -> Diagnosis | None:
     """It counts as a cause only if no other condition divides the inputs in the same way."""
-    failing = [set(_facts(each.inputs)) for each in seen if each.failure]
-    if len(failing) < FEWEST or len(seen) - len(failing) < FEWEST:
+    failing, passing = [o for o in seen if o.failure], [o for o in seen if not o.failure]
+    if min(len(failing), len(passing)) < FEWEST:
         return None
-    passing = [set(_facts(each.inputs)) for each in seen if not each.failure]
-    found = sorted(set.intersection(*failing).difference(*passing))
+    counts = [_counts(each.inputs) for each in seen]
+    varied = {name for name in counts[0] if len({each.get(name) for each in counts}) > 1}
+    met = [set(_conditions(each.inputs, varied)) for each in [*failing, *passing]]
+    found = sorted(set.intersection(*met[: len(failing)]).difference(*met[len(failing) :]))
+    if not _is_more_than_one_test(failing, passing):
+        found = [each for each in found if not each.incidental]
     if not 0 < len(found) <= MOST_CONDITIONS:
         return None
-    says = (
-        f"Of {len(seen)} public inputs, it is wrong only on the {len(failing)} "
-        f"where {' and '.join(found)}."
-    )
+    where = " and ".join(each.text for each in found)
+    says = f"Of {len(seen)} public inputs, it is wrong only on the {len(failing)} where {where}."
     return Diagnosis("wrong_in_one_case" if len(found) == 1 else None, says)
 
 
-def _facts(inputs: dict[str, Any]) -> Iterator[str]:
-    counts = {}
+def _is_more_than_one_test(failing: list[Observation], passing: list[Observation]) -> bool:
+    """If just one test's inputs fail, all that they have in common seems to be the cause."""
+    return bool({each.family for each in failing} & {each.family for each in passing})
+
+
+def _conditions(inputs: dict[str, Any], varied: set[str]) -> Iterator[Condition]:
     for name, value in inputs.items():
         if hasattr(value, "detach"):
             value = value.detach().numpy()
         if isinstance(value, bool | np.bool_):
-            yield f"{name} is {bool(value)}"
+            yield Condition(f"{name} is {bool(value)}", incidental=False)
         elif value is None:
-            yield f"{name} is None"
+            yield Condition(f"{name} is None", incidental=False)
         elif isinstance(value, int | float | np.number):
             yield from _about_a_number(name, float(value))
-            if type(value) is int and value > 0:
-                counts[name] = value
-        elif isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+        elif _is_a_sequence(value):
             yield from _about_a_sequence(name, value)
-            counts[f"len({name})"] = len(value)
         if largest_in(value) >= LARGE:
-            yield f"{name} has a very large value"
+            yield Condition(f"{name} has a very large value")
+    counts = {name: count for name, count in _counts(inputs).items() if name in varied}
     for (first, a), (second, b) in itertools.permutations(counts.items(), 2):
         if a > b:
-            yield f"{first} is greater than {second}"
-        if a > b > 0 and a % b and not second.startswith("len("):
-            yield f"{first} is not a multiple of {second}"
+            yield Condition(f"{first} is greater than {second}")
+        if a > b > 0 and a % b and second in inputs:
+            yield Condition(f"{first} is not a multiple of {second}")
 
 
-def _about_a_number(name: str, value: float) -> Iterator[str]:
-    if value in (0, 1):
-        yield f"{name} is {value:g}"
-    if value < 0:
-        yield f"{name} is negative"
+def _counts(inputs: dict[str, Any]) -> dict[str, int]:
+    counts = {name: value for name, value in inputs.items() if type(value) is int}
+    counts.pop("seed", None)
+    return counts | {
+        f"len({n})": len(value) for n, value in inputs.items() if _is_a_sequence(value)
+    }
+
+
+def _is_a_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or bool(getattr(value, "ndim", 0))
+
+
+def _about_a_number(name: str, value: float) -> Iterator[Condition]:
     for special in (0, 1):
-        if value != special:
-            yield f"{name} is not {special}"
+        if value == special:
+            yield Condition(f"{name} is {special}", incidental=False)
+        else:
+            yield Condition(f"{name} is not {special}")
+    if value < 0:
+        yield Condition(f"{name} is negative")
 
 
-def _about_a_sequence(name: str, value: Any) -> Iterator[str]:
+def _about_a_sequence(name: str, value: Any) -> Iterator[Condition]:
     if len(value) < 2:
-        yield f"len({name}) is {len(value)}"
+        yield Condition(f"len({name}) is {len(value)}", incidental=len(value) > 0)
     else:
-        yield f"len({name}) is more than 1"
+        yield Condition(f"len({name}) is more than 1")
     try:
         array = np.asarray(value)
     except ValueError:
@@ -76,19 +100,16 @@ def _about_a_sequence(name: str, value: Any) -> Iterator[str]:
     if array.dtype.kind not in "biuf" or not array.size:
         return
     if array.dtype.kind == "b":
-        yield from (f"{name} holds a {each}" for each in np.unique(array).tolist())
+        for truth in np.unique(array).tolist():
+            yield Condition(f"{name} holds a {truth}", incidental=not truth)
         return
-    if not isinstance(value, np.ndarray):
-        yield f"{name} is a {type(value).__name__}"
-    if array.dtype.kind in "iu":
-        yield f"{name} holds integers"
-    if array.dtype == np.float32:
-        yield f"{name} is float32"
-    if (array == 0).any():
-        yield f"{name} holds a 0"
-    if (array < 0).any():
-        yield f"{name} holds a negative number"
-    if (array < 0).all():
-        yield f"all of {name} is negative"
-    if array.size > 1 and ((array == array.max(axis=-1, keepdims=True)).sum(axis=-1) > 1).any():
-        yield f"{name} has a tie for its largest value"
+    largest = array == array.max(axis=-1, keepdims=True)
+    facts = {
+        f"{name} holds integers": array.dtype.kind in "iu",
+        f"{name} is float32": array.dtype == np.float32,
+        f"{name} holds a 0": (array == 0).any(),
+        f"{name} holds a negative number": (array < 0).any(),
+        f"all of {name} is negative": (array < 0).all(),
+        f"{name} has a tie for its largest value": (largest.sum(axis=-1) > 1).any(),
+    }
+    yield from (Condition(text) for text, holds in facts.items() if holds)

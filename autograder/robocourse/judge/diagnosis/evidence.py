@@ -20,15 +20,15 @@ class Observation:
 
     inputs: dict[str, Any]
     failure: Failure | None
+    family: int
 
 
 def observations_in(trial: Trial, parameters: Parameters) -> list[Observation]:
-    """Where some values are wrong, a rung with a mere slip counts as passed."""
-    counted = {id(each) for each in trial.serious or trial.failures}
-    outcomes = [(each.case, each if id(each) in counted else None) for each in trial.failures]
+    """A rung with a mere slip counts as passed, as its values are right."""
+    outcomes = [(each.case, None if each.is_slip else each) for each in trial.failures]
     outcomes += [(case, None) for case in trial.passed]
     return [
-        Observation(inputs_of(case.call, parameters)[1], failure)
+        Observation(inputs_of(case.call, parameters)[1], failure, case.family)
         for case, failure in outcomes
         if isinstance(case, Rung)
     ]
