@@ -1,5 +1,9 @@
 """Probes: functions that a test sends to run beside the student's code, which they get first."""
 
+import copy
+import random
+import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +18,22 @@ def samples(code: Code, name: str, count: int, **arguments: Any) -> list[Any]:
     """Calls the function `count` times with the same arguments."""
     function = getattr(code, name)
     return [function(**arguments) for _ in range(count)]
+
+
+def twice(code: Code, target: str | Callable[..., Any], **arguments: Any) -> list[Any]:
+    """Two runs from the same rng, with other seeds for the global random generators."""
+    results = []
+    for seed in (1, 2):
+        random.seed(seed)
+        np.random.seed(seed)
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(seed)
+        given = copy.deepcopy(arguments)
+        if isinstance(target, str):
+            results.append(getattr(code, target)(**given))
+        else:
+            results.append(target(code, **given))
+    return results
 
 
 def gradients(code: Code, name: str, wrt: list[str], **arguments: Any) -> dict[str, Any]:

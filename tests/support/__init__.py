@@ -5,9 +5,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from robocourse.runner.loader import load_here
 from robocourse.model.course import Course
 from robocourse.runner.calls import Guarded
+from robocourse.runner.loader import load_here
 from robokit.chapters import import_from
 from robokit.experiment import final
 

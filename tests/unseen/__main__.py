@@ -8,10 +8,10 @@ from robocourse.threads import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 
-from robocourse.model.course import Course  # noqa: E402
-from support import ROOT  # noqa: E402
+from robocourse.model.course import Course
+from support import ROOT
 
-from unseen import graded_batch  # noqa: E402
+from unseen import graded_batch
 
 
 def verdicts(each):

@@ -38,6 +38,8 @@ def inputs_of(call: Call, parameters: Parameters) -> tuple[str, dict[str, Any]]:
     if call.target is probes.gradients:
         del given["wrt"]
         heading = f"Call to {given.pop('name')}, with each array as a tensor"
+    elif call.target is probes.twice:
+        del given["target"]
     elif call.target is probes.samples:
         heading = f"{given.pop('count'):,} calls to {given.pop('name')}"
     return heading, given

@@ -30,6 +30,7 @@ class SlipKind(Enum):
     CHANGED_ARGUMENT = auto()
     GRADIENT = auto()
     NOT_INTEGERS = auto()
+    GLOBAL_RANDOMNESS = auto()
 
 
 class Slip(AssertionError):

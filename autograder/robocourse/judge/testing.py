@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from robokit.probes import twice
 
 from robocourse.judge.code import FileProxy
-from robocourse.judge.compare import assert_close
+from robocourse.judge.compare import Comparer, assert_close
+from robocourse.judge.mismatch import Mismatch, Slip, SlipKind, listener
 
 
 def tenths(rng: np.random.Generator, low: float, high: float, *shape: int) -> np.ndarray:
@@ -31,3 +33,16 @@ def assert_same_probe(
 ) -> None:
     __tracebackhide__ = True
     assert_close(*(each.probe(probe, *given, **named) for each in (student, reference)))
+
+
+def assert_draws_from_rng(
+    student: FileProxy, target: str | Callable[..., Any], /, **arguments: Any
+) -> None:
+    """The same `rng` gives the same result. `target` is an exercise's name, or a probe."""
+    __tracebackhide__ = True
+    first, second = student.probe(twice, target, **arguments)
+    try:
+        Comparer(1e-9, 1e-9).compare(first, second)
+    except Mismatch:
+        mismatch = Mismatch("the result", "differs between two runs from the same rng", None, None)
+        listener().slipped(Slip(SlipKind.GLOBAL_RANDOMNESS, mismatch))

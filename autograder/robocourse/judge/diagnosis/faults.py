@@ -32,6 +32,12 @@ def slip_in(trial: Trial) -> Diagnosis | None:
                 "not_integers",
                 f"The values are right. {first.sentence} Other code uses it as an index.",
             )
+        case SlipKind.GLOBAL_RANDOMNESS:
+            return Diagnosis(
+                "does_not_draw_from_rng",
+                f"{first.sentence} Draw every random number from rng, and none from np.random, "
+                "from random or from a new generator.",
+            )
     same_part = [each.mismatch for each in slips if each.mismatch.what == first.what]
     return _gradient_fault(first.what, same_part)
 
