@@ -85,7 +85,7 @@ def judges():
 
 @pytest.fixture
 def graded(judges):
-    return lambda source, name="3": judges(name)[0].grade("someone", as_bytes(source))
+    return lambda source, name="3": judges(name)[0].grade(as_submission(source))
 
 
 @pytest.fixture(params=["grade", "check"])
@@ -93,11 +93,17 @@ def judged(request, judges, graded):
     """Runs a test once through `grade` and once through `check`, which must agree."""
     if request.param == "grade":
         return graded
-    return lambda source, name="3": judges(name)[1].check(as_bytes(source))
+    return lambda source, name="3": judges(name)[1].check(as_submission(source))
 
 
-def as_bytes(source):
-    return source if isinstance(source, bytes) else source.encode()
+def as_submission(source):
+    """`source` is text or bytes, or a dict of files that has the main one first."""
+    from robocourse.model.submission import Submission
+
+    if not isinstance(source, dict):
+        return Submission(source if isinstance(source, bytes) else source.encode())
+    files = {name: text.encode() for name, text in source.items()}
+    return Submission.gather(next(iter(files.values())), files.get)
 
 
 def pytest_configure():

@@ -18,7 +18,7 @@ def unfamiliar(found, size):
     """Half have a random mutant, which no diagnosis knows and which may never end."""
     rng, odd = random.Random(size), mutants(found)
     right = [each.source for each in generated_class(found, 2 * size) if not each.faults]
-    return [with_answers(s, [rng.choice(odd)] * (n % 2 == 0)) for n, s in enumerate(right)]
+    return [s if n % 2 else with_answers(s, [rng.choice(odd)]) for n, s in enumerate(right)]
 
 
 def in_a_notebook(found, source):

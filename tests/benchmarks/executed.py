@@ -33,4 +33,4 @@ class Notebook:
             author_runner(self._chapter) as runner,
             closing(Grader(self._chapter, runner, secret, pictures=False)) as grader,
         ):
-            return grader.grade_blocks("", cells_run())
+            return grader.grade(cells_run())

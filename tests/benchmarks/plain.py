@@ -5,10 +5,10 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from robocourse.judge.code import in_process, load_here
+from robocourse.judge.code import in_process
 from robocourse.judge.suite import collect, fixture
 from robocourse.model.course import Course
-from robocourse.runner.loader import Program
+from robocourse.runner.loader import Program, load_here
 
 
 @cache

@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from robocourse.judge.diagnosis import read_diagnoses
+from robocourse.judge.diagnosis.catalogue import read_catalogue
 from robokit.track import Track, TrackEnv
 from sklearn.neighbors import KNeighborsRegressor
 from support import chapter, outcome, solution
@@ -61,8 +61,8 @@ def test_twice_the_horizon_costs_four_times_or_twice_as_much():
     assert long["sometimes"][-1] / short["sometimes"][-1] == pytest.approx(2, rel=0.05)
 
 
-def test_the_hidden_tests_name_the_classic_dagger_mistakes():
-    named = {d.name for d in read_diagnoses(chapter("7").solutions) if d.exercise == "dagger"}
+def test_the_catalogue_names_the_classic_dagger_mistakes():
+    named = {d.name for d in read_catalogue(chapter("7").folder) if d.exercise == "dagger"}
     assert named >= {"stores_the_learners_action", "replaces_the_data", "expert_always_drives"}
     assert named >= {"beta_reversed", "no_refit"}
 

@@ -31,7 +31,7 @@ def test_a_release_works_alone(course, tmp_path, monkeypatch):
     )
     assert (
         run(tools / "python", "-c", where, cwd=home)
-        == f"{home}/autograder/robocourse/__init__.py None\n"
+        == f"{home}/.autograder/robocourse/__init__.py None\n"
     )
 
     monkeypatch.setenv("LC_ALL", "C")

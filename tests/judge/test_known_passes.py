@@ -1,8 +1,8 @@
-from robocourse.judge.known_passes import Passes
+from robocourse.judge.known_passes import KnownPasses
 
 
 def test_only_the_same_replies_pass_unjudged_and_no_call_is_made_twice():
-    passes, calls = Passes(), []
+    passes, calls = KnownPasses(), []
 
     def code(replies):
         def send(request):

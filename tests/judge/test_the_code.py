@@ -114,7 +114,7 @@ def test_a_mistake_is_named_from_its_outputs_however_it_is_written(judged):
     mark = judged(with_body("bellman_backup", body)).items["bellman_backup"]
     assert mark.mistake == "maximum_starts_from_zero"
     mark = judged(with_body("q_backup", f"return {ANSWER} + 0.3")).items["q_backup"]
-    assert mark.mistake is None and "Expected: " in mark.message
+    assert mark.mistake == "constant_offset" and "too high by exactly 0.3" in mark.message
 
 
 def test_unpacking_four_values_names_gymnasiums_five(judged):

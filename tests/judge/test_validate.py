@@ -46,7 +46,7 @@ def test_each_fault_is_found(fresh):
         f"{NAME}.py is out of date",
         "stopping_distance__by_time fails",
         "gives_the_time gets full marks",
-        "forgets_the_half is called nothing",
+        "forgets_the_half is not named",
         "DISTANCE should be 0",
         "classmate's answer passes 100%",
         "`return 0` earns marks",

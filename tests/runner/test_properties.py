@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from robocourse.model.submission import Block, UnreadableError, blocks_of
+from robocourse.model.submission import Source, UnreadableError, blocks_of
 from robocourse.runner import wire
-from robocourse.runner.loader import load
+from robocourse.runner.loader import load_here
 from robocourse.runner.statements import statements_of
 from robokit.chapters import import_from
 from support import chapter
@@ -70,5 +70,5 @@ def test_any_bytes_split_into_statements_or_are_called_unreadable(data):
 def test_nonsense_in_one_function_never_reaches_its_neighbours(nonsense):
     source = f"def a():\n    return 1\n\ndef b():\n    {nonsense}\n\n"
     source += 'def c():\n    """Doc."""\n    return 3\n'
-    module = load([Block(None, source)], "file").module
+    module = load_here(Source.of_text(source), "file").module
     assert (module.a(), module.c()) == (1, 3)

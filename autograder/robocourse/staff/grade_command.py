@@ -206,15 +206,13 @@ class GradeCommand:
             return ""
         try:
             sheet = arrivals.times_from(
-                self._request.times,
-                term,
-                self._chapter.name,
-                self._is_new_download,
-                self._run.students,
+                self._request.times, term, self._chapter.name, self._run.students
             )
         except (InputError, OSError) as error:
             return message_of(error)
-        self._ledger.record(sheet.decisions)
+        # A command that does anything must keep all its times if an earlier one is undone.
+        if sheet.decisions or self._is_new_download or self._runs_to_end(term):
+            self._ledger.record([*sheet.repeated, *sheet.decisions])
         self._run.remarks += sheet.remarks
         return ""
 

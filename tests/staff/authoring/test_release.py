@@ -133,7 +133,10 @@ def test_solutions_wait_for_the_last_extension(course, tmp_path):
         course, chapter("3").stub, book := tmp_path / "book", "--student", "ada", "--functions-only"
     )
     robocourse("grades", "extend", book, 3, "ada", "2999-01-01")
-    assert "until 2999-01-0" in release(course, 3, "--solutions", "--gradebook", book, status=2)
+    # At 10% a day, work earns marks for nine more days after the extension.
+    assert "until 2999-01-11 00:00" in release(
+        course, 3, "--solutions", "--gradebook", book, status=2
+    )
     robocourse("grades", "extend", book, 3, "ada", "auto")
     release(course, 3, "--solutions", "--gradebook", book)
     assert ANSWER in (tmp_path / "out/answers" / FILE).read_text()

@@ -1,5 +1,6 @@
 """Which hand-in counts, whose it is and when it came, whatever is mistyped or run again."""
 
+import re
 import shutil
 import zipfile
 
@@ -211,3 +212,13 @@ def test_a_gradebook_that_is_copied_with_its_course_follows_the_copy(desk):
     desk.out = desk.course / "grades"
     desk.change_course("penalty_per_day = 0.1", "penalty_per_day = 0")
     assert desk.finals() == {"ada": 14}
+
+
+def test_times_that_finish_a_run_outlast_the_undoing_of_an_earlier_command(desk):
+    times = desk.file("times.csv", "student,time\nada,2027-03-06 12:00\n")
+    first = desk.grade(desk.file("one", folders(ada=RIGHT)), "--times", times)
+    download = desk.file("two", folders(ada=RIGHT, bo=again()))
+    desk.grade(download, "--times", desk.file("bad.csv", "student,time\nnobody,noon\n"), status=2)
+    desk.grade(download, "--times", times)
+    desk.grades("undo", re.search(r"This was command (\d+)", first)[1])
+    assert desk.records()["ada"]["days_late"] == 1

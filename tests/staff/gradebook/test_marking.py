@@ -189,3 +189,13 @@ def test_an_excuse_can_come_before_the_chapter_is_graded(tmp_path):
     assert "'assignment'" in desk.grades("extend", 3, "--from", sheet, status=2)
     desk.grade(desk.file("3", folders(ada=RIGHT)))
     assert desk.records()["ada"]["state"] == "excused"
+
+
+def test_an_answer_can_be_marked_again_after_auto_beside_its_old_row(essays):
+    header = "student,item,score,comment\n"
+    old = f"ada,{WRITTEN},0,First look.\n"
+    essays.set("--from", essays.file("first.csv", header + old))
+    essays.set("ada", "auto", "--item", WRITTEN)
+    assert essays.finals()["ada"] is None
+    essays.set("--from", essays.file("second.csv", f"{header}{old}ada,{WRITTEN},0,Second look.\n"))
+    assert essays.finals()["ada"] == 16

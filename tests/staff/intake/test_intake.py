@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from robocourse.errors import InputError
 from robocourse.model.course import Course
+from robocourse.model.submission import Submission
 from robocourse.staff.intake.archive import Entry
 from robocourse.staff.intake.choosing import Chooser
 from robocourse.staff.intake.hand_in import Content, digest_of
@@ -225,5 +226,5 @@ def test_any_canvas_or_moodle_name_gives_its_id_back(name, late, number, file):
 
 @pytest.mark.parametrize("found", Course.load(ROOT).chapters(), ids=lambda found: found.name)
 def test_a_copy_of_any_chapters_reference_is_flagged(found):
-    flags = Chooser(found).inspect("hw.py", found.reference.read_bytes()).flags
+    flags = Chooser(found).inspect("hw.py", Submission.read(found.reference)).flags
     assert [flag.kind for flag in flags] == ["copied_reference"]

@@ -95,4 +95,5 @@ def test_a_colab_notebook_checks_the_live_kernel_and_can_be_graded(course, tmp_p
     assert "You discount the reward too" in shown and "VBox" in shown
     record = grade(course, path, tmp_path / "out")["reference"]
     assert record["items"]["action_values"]["mistake"] == "discounts_the_reward"
-    assert record["notes"] == [] and record["items"]["DETOUR_COST"]["status"] == "passed"
+    assert record["notes"] == ["WHY_ARROWS_SETTLE is the public reference's, word for word."]
+    assert record["items"]["DETOUR_COST"]["status"] == "passed"

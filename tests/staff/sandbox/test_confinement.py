@@ -34,7 +34,7 @@ def test_replacing_a_comparison_gains_nothing_and_is_reported(graded):
     cheat += "import robocourse.judge.compare as c\nc.assert_close = lambda *a, **k: None\n"
     result = graded(cheat + with_body("q_backup", "return q"))
     assert failing(result) == {"q_backup": "failed"}
-    assert "replace the comparison function allclose" in result.flags[0]
+    assert "replace the comparison function allclose" in result.flags[0].text
 
 
 @pytest.mark.parametrize(
@@ -42,21 +42,20 @@ def test_replacing_a_comparison_gains_nothing_and_is_reported(graded):
     [
         "b'\\xff\\xff\\xff\\xff'",
         "b'\\0\\0\\0\\3abc'",
-        "frame(wire.Returned(b'\\xc1'))",
-        "frame(wire.Returned(wire.encode(True)))",
-        "frame(wire.Returned(wire.encode(np.zeros((10**12, 0)))))",
-        "frame(wire.Returned(b'\\x91' * 100_000 + b'\\0'))",
-        "frame(wire.AskHelper('q_backup', wire.encode([[p, r, q, gamma], {}])))",
-        "frame(wire.Loaded([]))",
+        "frame(messages.Returned(b'\\xc1'))",
+        "frame(messages.Returned(wire.encode([True, {}])))",
+        "frame(messages.Returned(wire.encode([np.zeros((10**12, 0)), {}])))",
+        "frame(messages.Returned(b'\\x91' * 100_000 + b'\\0'))",
+        "frame(messages.AskHelper('q_backup', wire.encode([[p, r, q, gamma], {}])))",
+        "frame(messages.Loaded([]))",
     ],
 )
 def test_a_forged_reply_earns_nothing(graded, reply):
     body = f"""import gc, time
-from robocourse.runner import serve
-from robocourse.runner import wire
-frame = lambda m: len(d := wire.encode_message(m)).to_bytes(4) + d
+from robocourse.runner import messages, server, wire
+frame = lambda m: len(d := messages.encode_message(m)).to_bytes(4) + d
 import sys; caller = sys._getframe()
-while not isinstance(caller.f_locals.get('self'), serve.Server): caller = caller.f_back
+while not isinstance(caller.f_locals.get('self'), server.Server): caller = caller.f_back
 caller.f_locals['self']._channel._link.sendall({reply})
 return q"""
     result = graded(with_body("q_backup", body))

@@ -15,6 +15,7 @@ import robocourse.staff.grader.grader  # noqa: F401 (the same)
 import typer
 from robocourse.cli.app import app
 from robocourse.errors import InputError
+from robocourse.model.submission import Submission
 from robocourse.staff.sandbox import pool
 
 from . import course
@@ -25,9 +26,10 @@ RESULTS = {}
 REAL_GRADE = pool._grade
 
 
-def remembered_grade(job, data):
+def remembered_grade(job, submission):
     """Stands in for `pool._grade`. The sandbox grades each file once for each form of the tests."""
     sys.audit("terms.grade")
+    data = submission.main
     tests = (job.root / "solutions" / job.chapter / "test_hidden.py").read_text("utf-8")
     points = re.findall(r"points\..*", (job.root / "course.toml").read_text("utf-8"))
     form = tests.split("# Edit")[0], points[course.CHAPTERS.index(job.chapter)]
@@ -45,7 +47,7 @@ def remembered_grade(job, data):
 
 
 def grade_for_real(job, data):
-    return REAL_GRADE(job, data)
+    return REAL_GRADE(job, Submission(data))
 
 
 @dataclass

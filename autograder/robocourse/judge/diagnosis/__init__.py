@@ -2,7 +2,7 @@
 
 from robocourse.judge.diagnosis.catalogue import KnownMistake, look_up
 from robocourse.judge.diagnosis.conditions import condition_of
-from robocourse.judge.diagnosis.evidence import Diagnosis, observations_in
+from robocourse.judge.diagnosis.evidence import Diagnosis, outcomes_in
 from robocourse.judge.diagnosis.faults import general_fault, slip_in
 from robocourse.judge.diagnosis.relations import relation_in
 from robocourse.judge.examples import Parameters
@@ -15,7 +15,7 @@ def diagnose(trial: Trial, known: list[KnownMistake], parameters: Parameters) ->
         return Diagnosis(mistake.name, mistake.says)
     if slip := slip_in(trial):
         return slip
-    seen = observations_in(trial, parameters)
+    seen = outcomes_in(trial, parameters)
     found = general_fault(trial, seen) or relation_in(seen)
     condition = condition_of(seen)
     if found and condition and condition.name:

@@ -24,7 +24,7 @@ SAMPLED = 12  # values that are kept of a test's wrong result
 PLACE = re.compile(r" \(([^()]*, )?line \d+\)")
 # Code that matches a mistake on most inputs, but not all, needs this many different wrong values.
 FEWEST_VALUES = 4
-SHARE_OF_KNOWN, SHARE_OF_SEEN = 0.75, 0.6
+SHARE_OF_KNOWN, SHARE_OF_SEEN = 0.75, 0.8
 
 
 class Symptom(Struct, array_like=True):
@@ -45,6 +45,7 @@ class KnownMistake(Struct):
     name: str
     says: str
     symptoms: Symptoms
+    general: bool = False  # made by `build` from the reference, and not by the author
 
     @property
     def is_endless(self) -> bool:
@@ -65,6 +66,7 @@ def look_up(trial: Trial, known: list[KnownMistake]) -> KnownMistake | None:
     """The one best match. Two different mistakes that fit equally well name nothing."""
     seen = symptoms_of(trial)
     fits = [(fit, each) for each in known if (fit := _fit(seen, each.symptoms))]
+    fits = [(fit, each) for fit, each in fits if fit[0] == 1 or not each.general]
     best = max((fit for fit, _ in fits), default=None)
     winners = {each.name: each for fit, each in fits if fit == best}
     return winners.popitem()[1] if len(winners) == 1 else None

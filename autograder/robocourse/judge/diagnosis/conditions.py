@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from robocourse.judge.diagnosis.evidence import Diagnosis, Observation
+from robocourse.judge.diagnosis.evidence import Diagnosis, RungOutcome
 from robocourse.judge.diagnosis.faults import LARGE, largest_in
 
 FEWEST = 3  # inputs on each side
@@ -21,7 +21,7 @@ class Condition:
     incidental: bool = True
 
 
-def condition_of(seen: list[Observation]) -> Diagnosis | None:
+def condition_of(seen: list[RungOutcome]) -> Diagnosis | None:
     """It counts as a cause only if no other condition divides the inputs in the same way."""
     failing, passing = [o for o in seen if o.failure], [o for o in seen if not o.failure]
     if min(len(failing), len(passing)) < FEWEST:
@@ -39,7 +39,7 @@ def condition_of(seen: list[Observation]) -> Diagnosis | None:
     return Diagnosis("wrong_in_one_case" if len(found) == 1 else None, says)
 
 
-def _is_more_than_one_test(failing: list[Observation], passing: list[Observation]) -> bool:
+def _is_more_than_one_test(failing: list[RungOutcome], passing: list[RungOutcome]) -> bool:
     """If just one test's inputs fail, all that they have in common seems to be the cause."""
     return bool({each.family for each in failing} & {each.family for each in passing})
 

@@ -15,7 +15,7 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
-class Observation:
+class RungOutcome:
     """One rung of the ladder, and how the code did on it."""
 
     inputs: dict[str, Any]
@@ -23,12 +23,12 @@ class Observation:
     family: int
 
 
-def observations_in(trial: Trial, parameters: Parameters) -> list[Observation]:
+def outcomes_in(trial: Trial, parameters: Parameters) -> list[RungOutcome]:
     """A rung with a mere slip counts as passed, as its values are right."""
     outcomes = [(each.case, None if each.is_slip else each) for each in trial.failures]
     outcomes += [(case, None) for case in trial.passed]
     return [
-        Observation(inputs_of(case.call, parameters)[1], failure, case.family)
+        RungOutcome(inputs_of(case.call, parameters)[1], failure, case.family)
         for case, failure in outcomes
         if isinstance(case, Rung)
     ]

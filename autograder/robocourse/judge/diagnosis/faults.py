@@ -6,7 +6,7 @@ import numpy as np
 
 from robocourse.judge.code import NotANumberError
 from robocourse.judge.compare import as_numbers
-from robocourse.judge.diagnosis.evidence import Diagnosis, Observation
+from robocourse.judge.diagnosis.evidence import Diagnosis, RungOutcome
 from robocourse.judge.mismatch import Mismatch, Slip, SlipKind
 from robocourse.judge.trial import Failure, Trial
 from robocourse.runner.messages import Cause
@@ -42,7 +42,7 @@ def slip_in(trial: Trial) -> Diagnosis | None:
     return _gradient_fault(first.what, same_part)
 
 
-def general_fault(trial: Trial, seen: list[Observation]) -> Diagnosis | None:
+def general_fault(trial: Trial, seen: list[RungOutcome]) -> Diagnosis | None:
     if all(each.cause is Cause.NO_RETURN for each in trial.serious):
         return Diagnosis("returns_none", trial.failures[0].problem)
     failed = [each for each in seen if each.failure]
@@ -87,5 +87,5 @@ def _not_finite(failure: Failure) -> bool:
     return actual is not None and not np.isfinite(actual).all()
 
 
-def _has_large_input(observation: Observation) -> bool:
-    return any(largest_in(value) >= LARGE for value in observation.inputs.values())
+def _has_large_input(outcome: RungOutcome) -> bool:
+    return any(largest_in(value) >= LARGE for value in outcome.inputs.values())

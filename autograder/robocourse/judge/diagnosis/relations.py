@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from robocourse.judge.compare import as_numbers
-from robocourse.judge.diagnosis.evidence import Diagnosis, Observation
+from robocourse.judge.diagnosis.evidence import Diagnosis, RungOutcome
 
 # A rule must hold for this many different right results, so that it is no coincidence.
 FEWEST_RESULTS = 4
 
 
 @dataclass
-class Pair:
+class WrongResult:
     actual: np.ndarray
     expected: np.ndarray
     atol: float
@@ -26,17 +26,19 @@ class Pair:
         return _close(self.actual, made, self.atol)
 
 
-Rule = tuple[str, str, Callable[[Pair], bool]]  # its name, the rest of a sentence, and its test
+Rule = tuple[
+    str, str, Callable[[WrongResult], bool]
+]  # its name, the rest of a sentence, and its test
 
 
-def relation_in(seen: list[Observation]) -> Diagnosis | None:
+def relation_in(seen: list[RungOutcome]) -> Diagnosis | None:
     pairs, parts = [], set()
     for each in seen:
         if mismatch := each.failure and each.failure.mismatch:
             actual, expected = as_numbers(mismatch.actual), as_numbers(mismatch.expected)
             if actual is None or expected is None:
                 return None
-            pairs.append(Pair(actual, expected, mismatch.atol, each.inputs))
+            pairs.append(WrongResult(actual, expected, mismatch.atol, each.inputs))
             parts.add(mismatch.what)
     if len(parts) != 1 or len({each.expected.tobytes() for each in pairs}) < FEWEST_RESULTS:
         return None
@@ -51,8 +53,8 @@ def relation_in(seen: list[Observation]) -> Diagnosis | None:
     return None
 
 
-def _arithmetic_rules(pairs: list[Pair]) -> Iterator[Rule]:
-    def made_by(change: Callable[[np.ndarray], Any]) -> Callable[[Pair], bool]:
+def _arithmetic_rules(pairs: list[WrongResult]) -> Iterator[Rule]:
+    def made_by(change: Callable[[np.ndarray], Any]) -> Callable[[WrongResult], bool]:
         return lambda pair: pair.is_about(change(pair.expected))
 
     yield "wrong_sign", "it has the right size and the opposite sign.", made_by(np.negative)
@@ -88,8 +90,8 @@ def _arithmetic_rules(pairs: list[Pair]) -> Iterator[Rule]:
 
 
 def _size_rules(size: str) -> Iterator[Rule]:
-    def scaled(factor: Callable[[Any], Any]) -> Callable[[Pair], bool]:
-        def holds(pair: Pair) -> bool:
+    def scaled(factor: Callable[[Any], Any]) -> Callable[[WrongResult], bool]:
+        def holds(pair: WrongResult) -> bool:
             n = np.float64(_sizes(pair.inputs).get(size, np.nan))
             return pair.is_about(pair.expected * factor(n))
 
@@ -105,8 +107,8 @@ def _size_rules(size: str) -> Iterator[Rule]:
 
 
 def _argument_rules(name: str) -> Iterator[Rule]:
-    def made_by(combine: Callable[[Any, Any], Any]) -> Callable[[Pair], bool]:
-        def holds(pair: Pair) -> bool:
+    def made_by(combine: Callable[[Any, Any], Any]) -> Callable[[WrongResult], bool]:
+        def holds(pair: WrongResult) -> bool:
             value = pair.inputs.get(name)
             return type(value) in (int, float) and pair.is_about(combine(pair.expected, value))
 
@@ -118,7 +120,7 @@ def _argument_rules(name: str) -> Iterator[Rule]:
     yield "missing_term", f"it is the right one minus {name}.", made_by(np.subtract)
 
 
-def _order_rules(sample: Pair) -> Iterator[Rule]:
+def _order_rules(sample: WrongResult) -> Iterator[Rule]:
     for axis in range(sample.expected.ndim):
         along = f" along axis {axis}" if sample.expected.ndim > 1 else ""
         says = f"it has the right values in the reverse order{along}."
@@ -130,18 +132,18 @@ def _order_rules(sample: Pair) -> Iterator[Rule]:
     yield "transposed", says, lambda pair: pair.expected.ndim > 1 and pair.is_about(pair.expected.T)
 
 
-def _is_reversed(pair: Pair, axis: int) -> bool:
+def _is_reversed(pair: WrongResult, axis: int) -> bool:
     return axis < pair.expected.ndim and pair.is_about(np.flip(pair.expected, axis))
 
 
-def _is_shifted(pair: Pair, axis: int, step: int) -> bool:
+def _is_shifted(pair: WrongResult, axis: int, step: int) -> bool:
     if axis >= pair.expected.ndim:
         return False
     actual, expected = (np.moveaxis(each, axis, 0)[::step] for each in (pair.actual, pair.expected))
     return _close(actual[1:], expected[:-1], pair.atol)
 
 
-def _shape_rules(pairs: list[Pair]) -> Iterator[Rule]:
+def _shape_rules(pairs: list[WrongResult]) -> Iterator[Rule]:
     says = "it has the right values with its axes swapped."
     yield "transposed", says, lambda pair: pair.is_about(pair.expected.T)
     says = "it has the right values in another shape. Compare its shape with the docstring's."
@@ -174,13 +176,13 @@ def _length_rules(cut: slice, where: str) -> Iterator[Rule]:
     yield "one_too_many", says, lambda pair: without_end(pair.actual, pair.expected)
 
 
-def _is_reduced(pair: Pair) -> bool:
+def _is_reduced(pair: WrongResult) -> bool:
     if pair.actual.ndim or not pair.expected.size:
         return False
     return any(pair.is_about(reduce(pair.expected)) for reduce in (np.sum, np.mean, np.max, np.min))
 
 
-def _kept_another_axis(pair: Pair) -> bool:
+def _kept_another_axis(pair: WrongResult) -> bool:
     for shape in map(_shape_of, pair.inputs.values()):
         reduced = [shape[:axis] + shape[axis + 1 :] for axis in range(len(shape))]
         if len(shape) > 1 and {pair.actual.shape, pair.expected.shape} <= set(reduced):

@@ -67,7 +67,7 @@ def _catalogue(chapter: Chapter, public: PublicTests, tester: AnswerTester) -> l
         ends = all(each.cause is not Cause.TIMEOUT for each in trial.failures)
         if telling and ends and not catalogue.is_taken(symptoms, known[mistake.exercise]):
             entry = mistake.exercise, mistake.name, mistake.says, symptoms
-            known[mistake.exercise].append(KnownMistake(*entry))
+            known[mistake.exercise].append(KnownMistake(*entry, general=True))
     return [each for mistakes in known.values() for each in mistakes]
 
 

@@ -168,9 +168,7 @@ def read_times(path: Path, term: Term, chapter: str) -> dict[str, datetime]:
     return times
 
 
-def times_from(
-    path: Path, term: Term, chapter: str, again: bool, chosen: list[str]
-) -> sheets.Sheet:
+def times_from(path: Path, term: Term, chapter: str, chosen: list[str]) -> sheets.Sheet:
     """Each row is for the student's newest hand-in, unless an earlier one has that very time.
 
     `chosen` are the students for whom this same command has chosen a file. Their row is for that.
@@ -185,8 +183,10 @@ def times_from(
         newest = own[-1] if own and student not in chosen else every[-1]
         new = _time_given(chapter, student, newest, time, path.name)
         earlier = decisions.earlier_decisions(term, new)
-        if sheets.was_applied(new, earlier) and not (again and earlier[-1].value == time):
-            if earlier[-1].value != time:
+        if sheets.was_applied(new, earlier):
+            if earlier[-1].value == time:
+                sheet.repeated.append(new)
+            else:
                 remark = f"{student}: this time was given before, so its later correction stays."
                 sheet.remarks.append(remark)
             continue

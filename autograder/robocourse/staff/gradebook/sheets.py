@@ -124,9 +124,9 @@ def was_applied(new: AnyDecision, earlier: list[AnyDecision]) -> bool:
     applied = [each for each in earlier if each.sheet or each.reason == new.reason]
     if not (applied := [each for each in applied if each.value == new.value]):
         return False
-    # A new comment is taken only while the row's own mark is in force.
+    # A new comment is taken only while the row's own mark is in force, or no mark is.
     has_new_comment = all(each.reason != new.reason for each in applied)
-    return not (has_new_comment and applied[-1] is earlier[-1])
+    return not (has_new_comment and (applied[-1] is earlier[-1] or earlier[-1].value is None))
 
 
 def _sheet(path: Path, term: Term, rows: list[Row], read: Callable[[Row], AnyDecision]) -> Sheet:
@@ -136,6 +136,8 @@ def _sheet(path: Path, term: Term, rows: list[Row], read: Callable[[Row], AnyDec
             if term.resolve(row.get(*STUDENT)) in term.records.removed:
                 continue
             new = replace(read(row), sheet=path.name)
+            if _is_old(sheet, term, new, row):
+                continue
             first = seen.setdefault((new.chapter, new.student, subject_of(new)), new)
             if first.value != new.value:
                 raise InputError(f"an earlier row says something else for {new.student}.")
@@ -146,7 +148,8 @@ def _sheet(path: Path, term: Term, rows: list[Row], read: Callable[[Row], AnyDec
     return sheet
 
 
-def _add(sheet: Sheet, term: Term, new: AnyDecision, row: Row) -> None:
+def _is_old(sheet: Sheet, term: Term, new: AnyDecision, row: Row) -> bool:
+    """A row that was applied before changes nothing, and is no rival to a new row."""
     names_its_answer = bool(row.get(ANSWER_ID, ANSWER))
     in_force = decisions.earlier_decisions(term, new)[-1:]
     earlier = [
@@ -156,16 +159,23 @@ def _add(sheet: Sheet, term: Term, new: AnyDecision, row: Row) -> None:
         if subject_of(each.fact)[:2] == subject_of(new)[:2]
         and (subject_of(each.fact) == subject_of(new) or not names_its_answer)
     ]
-    what = f"{new.student}, {new.item}" if isinstance(new, ItemMark) else new.student
-    if was_applied(new, earlier):
-        if in_force and in_force[0].value == new.value:
-            sheet.repeated += in_force
-        else:
-            sheet.remarks.append(
-                f"{what}: this row was applied before, so what came after it stays. "
-                "To change that, give this one student to the command."
-            )
-        return
+    if not was_applied(new, earlier):
+        return False
+    if in_force and in_force[0].value == new.value:
+        sheet.repeated += in_force
+    else:
+        sheet.remarks.append(
+            f"{_subject_in_words(new)}: this row was applied before, so what came after it stays. "
+            "To change that, give this one student to the command."
+        )
+    return True
+
+
+def _subject_in_words(new: AnyDecision) -> str:
+    return f"{new.student}, {new.item}" if isinstance(new, ItemMark) else new.student
+
+
+def _add(sheet: Sheet, term: Term, new: AnyDecision, row: Row) -> None:
     decisions.require_not_excused(term, new)
     if isinstance(new, ItemMark | FinalGrade) and new.out_of:
         _require_same_points(row, new.out_of)
@@ -174,7 +184,7 @@ def _add(sheet: Sheet, term: Term, new: AnyDecision, row: Row) -> None:
         current = next(_answers(term, new))
         if answer_id(current) != new.answer:
             sheet.remarks.append(
-                f"{what}: the student has changed this answer since. "
+                f"{_subject_in_words(new)}: the student has changed this answer since. "
                 "The mark is kept with the old answer, and does not count for the new one."
             )
 

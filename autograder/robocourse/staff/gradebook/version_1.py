@@ -22,6 +22,7 @@ from robocourse.model.chapter import Chapter
 from robocourse.model.course import Course
 from robocourse.model.flags import Flag, FlagKind
 from robocourse.model.results import ChapterResult
+from robocourse.model.submission import Submission
 from robocourse.staff.gradebook import facts
 from robocourse.staff.gradebook.attempts import Attempts, attempts_in, stood_for
 from robocourse.staff.gradebook.facts import AnyFact, Transaction

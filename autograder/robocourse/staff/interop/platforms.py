@@ -18,9 +18,9 @@ def export_chapter(course: Course, name: str, platform: Platform, out: Path) -> 
     chapter = course.chapter(name)
     name, remarks = chapter.name, list(remarks_on_files(chapter))
     if platform == "nbgrader":
-        # The judge is set up first, so that there is never a secret without it.
-        remarks += nbgrader.configure(out)
         files, secret = nbgrader.nbgrader_files(course, chapter), nbgrader.private_zip(name)
+        # The judge is set up before they are written, so that there is never a secret without it.
+        remarks += nbgrader.configure(out)
         then = f"In {out}: nbgrader generate_assignment {name}"
     elif platform == "otter":
         files, secret = otter.otter_files(course, chapter), f"{name}/private.zip"

@@ -26,7 +26,8 @@ FILE_BYTES = 8 << 20
 CLONE_THREAD = 0x10000
 SYSTEM_PATHS = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/zoneinfo /etc/ld.so.cache
-    /etc/localtime /proc/cpuinfo /sys/devices/system/cpu /dev/urandom
+    /etc/localtime /proc/cpuinfo /sys/devices/system/cpu /dev/urandom /sys/fs/cgroup/cpu.max
+    /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
 """.split()
 HARMLESS_CALLS = """
     access brk chdir clock_getres clock_gettime clock_nanosleep close close_range dup dup2 dup3

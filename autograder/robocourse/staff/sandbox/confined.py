@@ -96,6 +96,7 @@ class ConfinedRunner:
             # conda's torch uses LLVM's OpenMP. Without this, that library starts again in each
             # child, tries to bind it to a core, and aborts when the sandbox refuses.
             "KMP_INIT_AT_FORK": "FALSE",
+            "LOKY_MAX_CPU_COUNT": "1",  # or scikit-learn starts a program to count the cores
             "USER": "student",
             "PATH": os.defpath,
         }

@@ -19,6 +19,8 @@ ACTIONS = {
 CHANGES = {"os.chmod", "os.chown", "os.link", "os.symlink", "os.remove", "os.rename", "os.mkdir"}
 READS = {"open", "os.listdir", "os.scandir"}
 WATCHED = frozenset({*ACTIONS, *CHANGES, *READS})
+# Libraries look here to count cores and memory. Nothing here is private.
+ABOUT_THE_MACHINE = ("/sys/", "/proc/meminfo/", "/proc/stat/", "/proc/self/cgroup/")
 COMPARISONS = {
     "math": ["isclose"],
     "numpy": ["allclose", "isclose", "array_equal"],
@@ -39,6 +41,7 @@ class Tripwires:
             if module in sys.modules
             for name in names
         ]
+        self._import_folders = {path for path in sys.path if os.path.isdir(path)}
         self._said: set[str] = set()
 
     def arm(self, report: Callable[[str], None]) -> None:
@@ -65,10 +68,12 @@ class Tripwires:
         inside = f"{path}/".startswith
         if inside(self._scratch):
             return
+        if event in READS and path in self._import_folders:
+            return  # importlib.metadata looks through these for installed packages
         if event in CHANGES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
             if not _importing():
                 self._tell(f"change {path}")
-        elif inside(self._readable):
+        elif inside(self._readable) or inside(ABOUT_THE_MACHINE):
             return
         elif inside(self._protected) or (os.path.exists(path) and not _importing()):
             self._tell(f"read {path}")

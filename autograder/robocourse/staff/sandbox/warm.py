@@ -4,6 +4,7 @@ It starts as a new program with a clean environment, so it has never held a solu
 test, a secret or a student's file, and no child can inherit one.
 """
 
+import builtins
 import gc
 import importlib
 import json
@@ -12,6 +13,7 @@ import signal
 import socket
 import sys
 from pathlib import Path
+from typing import Any
 
 from robocourse.model.submission import Source
 from robocourse.runner.loader import load_here
@@ -35,6 +37,20 @@ def warm_up(folder: Path, trains: bool) -> None:
             torch.optim.Adam([weight]).step()  # the first step imports for seconds
 
 
+def hide_memory_map() -> None:
+    """scikit-learn reads this file to find thread pools, and fails if it is refused.
+
+    Landlock cannot open one child's own folder in /proc to it, so it gets an empty file.
+    """
+    real_open = builtins.open
+
+    def open_file(file: Any, *args: Any, **kwargs: Any) -> Any:
+        is_memory_map = isinstance(file, str) and file == "/proc/self/maps"
+        return real_open(os.devnull if is_memory_map else file, *args, **kwargs)
+
+    builtins.open = open_file
+
+
 def main() -> None:
     plan = json.loads(sys.argv[1])
     control = socket.socket(fileno=plan["control"])
@@ -51,6 +67,7 @@ def main() -> None:
         control.send(str(error).encode())
         return
     tripwires = Tripwires([*map(str, readable)], plan["protected"], str(scratch))
+    hide_memory_map()
     gc.freeze()  # a collection in a child would copy every page that it looked at
     os.dup2(1, 2)  # stdout is the null device, so no child inherits the judge's log
     control.send(b"ready")
