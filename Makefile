@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet -c constraints.txt
 
-.PHONY: demo test lint labs exports installs terms trust bench
+.PHONY: demo test lint labs exports installs terms trust unseen bench
 
 demo: .venv/.base
 	$(BIN)/robocourse demo
@@ -31,6 +31,9 @@ terms: .venv/.dev
 
 trust: .venv/.dev
 	$(BIN)/robocourse validate --deep
+
+unseen: .venv/.dev
+	cd tests && ../$(BIN)/python -m unseen $(BATCH)
 
 bench: .venv/.dev
 	cd tests && ../$(BIN)/python -m benchmarks $(ONLY)

@@ -17,6 +17,7 @@ from robocourse.staff.grader.grader import Grader
 from robocourse.staff.sandbox import machine
 
 HERE = Path(__file__).parent
+NEWEST = max(path.name.removeprefix("batch_") for path in HERE.glob("batch_*"))
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""`python -m unseen BATCH [CHAPTER ...]` prints each answer that needs a look, and the figures."""
+"""`python -m unseen [BATCH [CHAPTER ...]]` prints each answer that needs a look, and the figures."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ os.environ.update(ONE_THREAD)
 from robocourse.model.course import Course
 from support import ROOT
 
-from unseen import graded_batch
+from unseen import NEWEST, graded_batch
 
 
 def verdicts(each):
@@ -38,7 +38,7 @@ def verdicts(each):
         yield "COSTS OTHER EXERCISES"
 
 
-def main(batch, *names):
+def main(batch=NEWEST, *names):
     counts = Counter()
     for chapter in Course.load(ROOT).chapters(list(names)):
         for each in graded_batch(batch, chapter, "a secret for unseen answers"):

@@ -6,9 +6,7 @@ import pytest
 from robocourse.model.course import Course
 from support import ROOT, chapter
 
-from unseen import HERE, graded_batch
-
-NEWEST = max(path.name.removeprefix("batch_") for path in HERE.glob("batch_*"))
+from unseen import NEWEST, graded_batch
 
 
 @pytest.mark.parametrize("name", Course.load(ROOT).entries)

@@ -40,7 +40,7 @@ class Rung:
         """Equal for rungs that one test made. Their inputs are alike in many ways."""
         return self.record["family"]
 
-    @property
+    @cached_property
     def call(self) -> Call:
         target, args, kwargs = from_json(self.record["call"], self.folder)
         return Call(target, tuple(args), kwargs, self.record["seed"], True)

@@ -102,14 +102,16 @@ def catalogue_text(known: list[KnownMistake]) -> str:
 
 def _fit(seen: Symptoms, known: Symptoms) -> tuple[float, float] | None:
     """None if the mistake does not explain what was seen. Otherwise, higher is better."""
-    gaps = {key: _gap(seen[key], known[key]) for key in seen.keys() & known.keys()}
+    needed = max(SHARE_OF_KNOWN * len(known), SHARE_OF_SEEN * len(seen))
+    if len(shared := seen.keys() & known.keys()) < needed:
+        return None
+    gaps = {key: _gap(seen[key], known[key]) for key in shared}
     agreed = {key: seen[key] for key, gap in gaps.items() if gap <= 1}
     # Any endless loop looks like any other.
     if all(symptom.how == TIMEOUT for symptom in agreed.values()):
         return None
     exact = len(agreed) == len(seen) == len(known)
-    mostly = len(agreed) >= max(SHARE_OF_KNOWN * len(known), SHARE_OF_SEEN * len(seen))
-    if not exact and not (mostly and distinct_values(agreed) >= FEWEST_VALUES):
+    if not exact and (len(agreed) < needed or distinct_values(agreed) < FEWEST_VALUES):
         return None
     return len(agreed) / len(seen.keys() | known.keys()), -max(gaps[key] for key in agreed)
 
