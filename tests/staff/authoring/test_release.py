@@ -13,6 +13,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from robocourse.model.corrections import merge
+from robocourse.model.course import Course
+from robocourse.staff.authoring import bundle
+from robocourse.staff.authoring.release import release as release_to
 from robocourse.staff.authoring.stubs import BEGIN, END, definitions, solution_regions
 from support import chapter, robocourse
 from support.files import FILE, RIGHT, STUB, edit, grade, scratch_course, with_mistake, write_tree
@@ -198,3 +201,19 @@ def test_the_regions_are_exactly_the_marked_lines(parts):
         lines += [indent + BEGIN, *body, END + indent] if secret else body
     cut = {i for r in solution_regions("\n".join(lines), "f") for i in range(r.first, r.last + 1)}
     assert cut == {index for index, line in enumerate(lines) if line != "public"}
+
+
+def test_whoever_opens_a_release_sees_the_assignments_and_not_the_tool(course, tmp_path):
+    release(course)
+    names = git(tmp_path / "out", "ls-files").split()
+    assert not [name for name in names if "/staff/" in name]
+    visible = {name.split("/")[0] for name in names if "/" in name and name[0] != "."}
+    assert visible <= {"assignments", "docs", "shared"}
+
+
+def test_the_tool_stays_where_the_installs_of_a_running_course_expect_it(course, monkeypatch):
+    monkeypatch.setattr(bundle, "TOOL", "autograder")
+    release_to(Course.load(course), [], out := course.parent / "out")
+    release(course)
+    assert (out / "autograder/robocourse/cli").is_dir() and not (out / ".autograder").exists()
+    assert '"autograder/robocourse"' in (out / "pyproject.toml").read_text()
