@@ -1,6 +1,7 @@
 """Worked examples that you can follow by hand. `pytest -k grid_step` runs one exercise's."""
 
-from robocourse.judge.compare import assert_close, assert_frequencies
+from robocourse.judge.compare import assert_close, assert_frequencies, assert_integers
+from robocourse.judge.testing import assert_draws_from_rng
 from robokit.probes import samples
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -23,6 +24,11 @@ def test_grid_step__floor_and_walls(student):
     """A step costs 1, and a wall leaves the robot where it was."""
     assert_close(student.grid_step(MAP, (1, 0), RIGHT), ((1, 1), -1, False))
     assert_close(student.grid_step(MAP, (1, 2), UP), ((1, 2), -1, False))
+
+
+def test_grid_step__back_to_the_start(student):
+    """The start is floor."""
+    assert_close(student.grid_step(MAP, (1, 1), LEFT), ((1, 0), -1, False))
 
 
 def test_grid_step__edges(student):
@@ -54,6 +60,15 @@ def test_slip_action__wet_floor(student, rng):
     assert_frequencies(draws, [0.6, 0.2, 0, 0.2], "action")
 
 
+def test_slip_action__sheet_ice(student, rng):
+    """At slip 1, going left becomes up or down, each half of the time, and rng decides which."""
+    given = {"action": LEFT, "slip": 1.0, "rng": rng}
+    draws = student.probe(samples, "slip_action", 1000, **given)
+    assert_frequencies(draws, [0.5, 0, 0.5, 0], "action")
+    assert_integers(draws, "the action")
+    assert_draws_from_rng(student, samples, name="slip_action", count=100, **given | {"slip": 0.5})
+
+
 def test_robot_view__in_the_open(student):
     """The view is the robot's own tile and the eight around it."""
     assert_close(student.robot_view(MAP, (1, 2)), [".#G", "...", "X.."])
@@ -82,6 +97,13 @@ def test_follow_wall__pits_and_goal(student):
     """A pit counts as a wall, and a goal one move away beats the rule."""
     assert_close(student.follow_wall([".X.", "...", "..."], LEFT), LEFT)
     assert_close(student.follow_wall(["...", "...", ".G."], LEFT), DOWN)
+
+
+def test_follow_wall__the_start_is_floor(student):
+    """Heading right, a right turn leads down, onto the start. The action is an integer."""
+    action = student.follow_wall(["...", "...", ".S."], RIGHT)
+    assert_close(action, DOWN)
+    assert_integers(action, "the action")
 
 
 def test_run_episode__to_the_goal(student, probes):

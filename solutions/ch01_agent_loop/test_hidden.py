@@ -1,7 +1,8 @@
 """Every test draws its inputs from `rng`, which the course secret seeds."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close, assert_frequencies
+from robocourse.judge.compare import assert_close, assert_frequencies, assert_integers
+from robocourse.judge.testing import assert_draws_from_rng, assert_same, assert_same_probe
 from robokit.probes import samples
 
 SIDES = [(0, 1), (1, 2), (2, 1), (1, 0)]  # of a view, by action
@@ -29,8 +30,7 @@ def view(rng, heading, right_ahead_left_back):
 
 
 def assert_view(student, reference, *given):
-    got, want = (text(each.robot_view(*given)) for each in (student, reference))
-    assert_close(" / ".join(got), " / ".join(want), "the view, row by row,")
+    assert_close(student.robot_view(*given), reference.robot_view(*given), "the view")
 
 
 def test_move__up_and_down(student, reference, rng):
@@ -45,6 +45,15 @@ def test_move__right_and_left(student, reference, rng):
     for action, column in [(1, int(rng.integers(10, 30))), (3, 0), (3, int(rng.integers(9)))]:
         given = (int(rng.integers(2, 9)), column), action
         assert_close(student.move(*given), reference.move(*given))
+
+
+def test_move__beyond_the_map(student, reference, rng):
+    """A row or a column may be negative, before the move or after it, and both are integers."""
+    far = int(rng.integers(2, 9))
+    for given in [((0, far), 0), ((-1, -far), 1), ((-far, 0), 2), ((0, -far), 3)]:
+        cell = student.move(*given)
+        assert_close(cell, reference.move(*given))
+        assert_integers(cell, "the cell")
 
 
 def test_grid_step__floor_and_walls(student, reference, rng):
@@ -71,9 +80,20 @@ def test_grid_step__goal_and_pit(student, reference, rng):
         assert_close(student.grid_step(*given), reference.grid_step(*given))
 
 
+def test_grid_step__from_the_start_to_the_border(student, reference, rng):
+    """The start is floor, and a tile on the map's border counts like any other."""
+    for action, tile in enumerate(rng.permutation(list(".#GX")).tolist()):
+        tiles = np.full((3, 3), "." if tile == "#" else "#")
+        tiles[1, 1], tiles[SIDES[action]] = "S", tile
+        step = student.grid_step(text(tiles), (1, 1), action)
+        assert_close(step, reference.grid_step(text(tiles), (1, 1), action))
+        assert_integers(step[0], "the next cell")
+
+
 def assert_slips(student, rng, action, slip, count):
     draws = student.probe(samples, "slip_action", count, action=action, slip=slip, rng=rng)
     assert_frequencies(draws, np.roll([1 - slip, slip / 2, 0, slip / 2], action), "action")
+    assert_integers(draws, "the action")
 
 
 def test_slip_action__shares(student, rng):
@@ -87,6 +107,14 @@ def test_slip_action__never_and_always(student, rng):
     for action in rng.permutation(4).tolist():
         assert_slips(student, rng, action, 0.0, 20)
         assert_slips(student, rng, action, 1.0, 200)
+
+
+def test_slip_action__draws_from_rng(student, rng):
+    """At slip 0.5 half of the actions turn. rng decides which of them do, and to which side."""
+    action = int(rng.integers(1, 3))
+    assert_slips(student, rng, action, 0.5, 400)
+    given = {"action": action, "slip": 0.5, "rng": rng}
+    assert_draws_from_rng(student, samples, name="slip_action", count=100, **given)
 
 
 def test_robot_view__in_the_open(student, reference, rng):
@@ -103,9 +131,25 @@ def test_robot_view__at_the_edges(student, reference, rng):
         assert_view(student, reference, text(tiles), cell)
 
 
+def test_robot_view__long_and_narrow_maps(student, reference, rng):
+    """A map may be much wider than it is tall, or a single column, or a single tile."""
+    for shape, cell in [((1, 1), (0, 0)), ((5, 1), (3, 0)), ((2, 7), (0, 5)), ((6, 2), (5, 1))]:
+        tiles = rng.choice(list("..X"), shape)
+        tiles[cell] = "."
+        assert_view(student, reference, text(tiles), cell)
+
+
+def test_robot_view__the_tile_underneath(student, reference, rng):
+    """The middle of the view is the tile under the robot, whichever kind that is."""
+    for tile in "SGX":
+        tiles = rng.choice(list(".#"), (3, 5))
+        tiles[1, 2] = tile
+        assert_view(student, reference, text(tiles), (1, 2))
+
+
 def test_follow_wall__order_of_turns(student, reference, rng):
     """From any heading, the order is right, straight on, left, back."""
-    for sides in ("....", "#...", "##..", "###.", "S#.#"):
+    for sides in ("....", "#...", "##..", "###."):
         for heading in rng.permutation(4).tolist():
             given = view(rng, heading, sides)
             assert_close(student.follow_wall(*given), reference.follow_wall(*given))
@@ -121,10 +165,23 @@ def test_follow_wall__pits(student, reference, rng):
 
 def test_follow_wall__goal(student, reference, rng):
     """A goal one move away is taken, whichever side it is on."""
-    for sides in (".G##", "#.G#", "##.G"):
+    for sides in ("G...", ".G##", "#.G#", "##.G"):
         for heading in rng.permutation(4).tolist():
             given = view(rng, heading, sides)
             assert_close(student.follow_wall(*given), reference.follow_wall(*given))
+
+
+def test_follow_wall__start_and_corners(student, reference, rng):
+    """The start is floor, and a goal in a corner of the view is two moves away."""
+    for sides in ("S#.#", "#S..", "#XS.", "..#."):
+        for heading in rng.permutation(4)[:2].tolist():
+            tiles = np.array([list(row) for row in view(rng, heading, sides)[0]])
+            if "S" not in sides:
+                tiles[1, 1] = "S"
+                tiles[::2, ::2] = "G"
+            action = student.follow_wall(text(tiles), heading)
+            assert_close(action, reference.follow_wall(text(tiles), heading))
+            assert_integers(action, "the action")
 
 
 def test_run_episode__to_the_end(student, reference, rng, probes):
@@ -142,6 +199,24 @@ def test_run_episode__slippery_and_out_of_time(student, reference, rng, probes):
     assert_close(student.probe(probes.episode, *given), reference.probe(probes.episode, *given))
 
 
+def test_run_episode__seed_zero_and_single_steps(student, reference, rng, probes):
+    """Zero is a seed like any other, and an episode may be one step long."""
+    plan = [rng.permutation(4)[:2].tolist() for _ in range(6)]
+    for given in [(["GS"], [[0], [3]], 5, 0, 0), (["...", "..S"], plan, 1, 0.5, 0)]:
+        log = student.probe(probes.episode, *given)
+        assert_close(log, reference.probe(probes.episode, *given))
+        assert_integers(log[0], "the list of states")
+        assert_integers(log[1], "the list of actions")
+
+
+def test_run_episode__one_call_for_each_step(student, reference, rng, probes):
+    """The policy is asked once before each step, however long the episode is."""
+    for rows, limit in [(["S" + "." * int(rng.integers(1, 4)) + "G"], 9), (["S...."], 3)]:
+        assert_same_probe(student, reference, probes.questions, rows, limit)
+    limit = int(rng.integers(1010, 1050))
+    assert_close(student.probe(probes.length, limit), limit, "the number of actions")
+
+
 def test_evaluate__uneven_episodes(student, reference, rng):
     """The mean and standard error are those of the episodes' totals."""
     for count in (3, 7):
@@ -154,6 +229,14 @@ def test_evaluate__any_rewards(student, reference, rng):
     for count in (4, 1):
         episodes = rng.uniform(1, 9, (count, 3)).round(1).tolist()
         assert_close(student.evaluate(episodes), reference.evaluate(episodes))
+
+
+def test_evaluate__integers_and_small_rewards(student, reference, rng):
+    """Nothing is rounded, whether the rewards are integers or tiny. Equal totals all count."""
+    prize = int(rng.integers(2, 9))
+    assert_same(student, reference, "evaluate", [[prize], [-1, prize + 1], [-10, -1], [0], [-3]])
+    tiny = [(rng.integers(1, 4, length) / 1e6).tolist() for length in (1, 9)]
+    assert_same(student, reference, "evaluate", tiny, atol=1e-10, rtol=1e-4)
 
 
 def test_first_drive__a_random_walk(student, reference, rng):
