@@ -2,6 +2,7 @@
 
 import numpy as np
 from robocourse.judge.compare import assert_close
+from robocourse.judge.testing import assert_same, tenths
 
 
 def discount(rng):
@@ -32,6 +33,15 @@ def test_discounted_return__edge_cases(student, reference, rng):
         assert_close(student.discounted_return(*given), reference.discounted_return(*given))
 
 
+def test_discounted_return__sparse_rewards(student, reference, rng):
+    """A step that pays 0 still takes time, and a reward counts however late or small it is."""
+    prize = int(rng.integers(2, 9))
+    for rewards, gamma in [([-prize], 0.5), ([0, prize, 0, 0, prize, -1], discount(rng))]:
+        assert_same(student, reference, "discounted_return", np.array(rewards), gamma)
+    late = np.append(np.zeros(int(rng.integers(105, 120)), int), prize)
+    assert_same(student, reference, "discounted_return", late, 0.8, atol=0, rtol=1e-4)
+
+
 def test_returns_to_go__one_episode(student, reference, rng):
     """Each step's return discounts from that step, also when gamma is 0 or 1."""
     for gamma in (discount(rng), 0.0, 1.0):
@@ -46,6 +56,21 @@ def test_returns_to_go__several_episodes(student, reference, rng):
         assert_close(student.returns_to_go(*given), reference.returns_to_go(*given))
 
 
+def test_returns_to_go__unfinished_episodes(student, reference, rng):
+    """The log may stop in the middle of an episode, even of its first."""
+    for length, last_steps in [(1, []), (4, []), (7, [1, 3])]:
+        given = tenths(rng, 1, 9, length), np.isin(range(length), last_steps), discount(rng)
+        assert_same(student, reference, "returns_to_go", *given)
+
+
+def test_returns_to_go__short_episodes_and_zeros(student, reference, rng):
+    """An episode may be one step long, a reward may be 0, and an end also counts at gamma 1."""
+    for last_steps, gamma in [([0, 1, 4], discount(rng)), ([2, 4], 1.0)]:
+        rewards = rng.integers(1, 9, 5) * [1, -1, 0, 0, -1]
+        given = rewards, np.isin(range(5), last_steps), gamma
+        assert_same(student, reference, "returns_to_go", *given)
+
+
 def test_tie_discount__b_is_longer(student, reference, rng):
     """At this gamma, the two routes have equal returns."""
     for near, far in (routes(rng) for _ in range(4)):
@@ -57,6 +82,18 @@ def test_tie_discount__a_is_longer(student, reference, rng):
     for near, far in (routes(rng) for _ in range(3)):
         assert_close(student.tie_discount(*far, *near), reference.tie_discount(*far, *near))
     assert_close(student.tie_discount(3.0, 5, 3.0, 2), 1)
+
+
+def test_tie_discount__extremes(student, reference, rng):
+    """The rewards may be integers, equal, tiny or far apart, and a route may be one move long."""
+    small, far = int(rng.integers(2, 9)), int(rng.integers(40, 90))
+    for given in [
+        (small, 1, 100 * small + 50, 2),
+        (small, 2, small, 6),
+        (small / 1e9, 3, 3e-8, 6),
+        (small + 0.5, far, small, 1),
+    ]:
+        assert_same(student, reference, "tie_discount", *given)
 
 
 def test_dynamics_table__shared_landings(student, reference, rng):
@@ -75,6 +112,21 @@ def test_dynamics_table__terminal_states(student, reference, rng):
         assert_close(student.dynamics_table(*given), reference.dynamics_table(*given))
 
 
+def test_dynamics_table__walls_and_open_floor(student, reference, rng):
+    """The four directions may all lead to one cell, or each to its own."""
+    boxed_in = np.zeros((1, 4), int), np.zeros(1, bool), round(rng.uniform(0.1, 0.4), 2)
+    assert_same(student, reference, "dynamics_table", *boxed_in)
+    lands = np.array([rng.permutation(5)[:4] for _ in range(5)])
+    assert_same(student, reference, "dynamics_table", lands, np.zeros(5, bool), 0.005)
+
+
+def test_dynamics_table__first_and_last_terminal(student, reference, rng):
+    """Any state may be terminal, also on a floor that never or always slips."""
+    for terminal, slip in [([True, False, False], 0), ([False, True, True], 1)]:
+        lands = (np.arange(3)[:, None] + rng.integers(1, 3, (3, 4))) % 3
+        assert_same(student, reference, "dynamics_table", lands, np.array(terminal), slip)
+
+
 def test_induced_chain__mixed_policies(student, reference, rng):
     """Steps and rewards are averaged over both the policy's choice and the world's."""
     for states, actions in [(3, 2), (4, 4), (2, 5)]:
@@ -90,6 +142,22 @@ def test_induced_chain__fixed_choices(student, reference, rng):
     assert_close(student.induced_chain(*given), reference.induced_chain(*given))
 
 
+def test_induced_chain__one_state_or_one_action(student, reference, rng):
+    """The shapes are the same with a single state or a single action."""
+    for states, actions in [(1, 3), (3, 1)]:
+        p = chances(rng, states, actions, states)
+        given = p, tenths(rng, -9, -1, *p.shape), chances(rng, states, actions)
+        assert_same(student, reference, "induced_chain", *given)
+
+
+def test_induced_chain__rare_events(student, reference, rng):
+    """An unlikely action or outcome counts by its probability, and a terminal state stays put."""
+    p = np.array([[[0.9999, 0.0001], [0.5, 0.5]], [[0, 1], [0, 1]]])
+    r = rng.integers(1, 9, p.shape) * [[[1, -10_000], [1000, 1000]], [[0, 0], [0, 0]]]
+    policy = np.array([[0.999, 0.001], [0.5, 0.5]])
+    assert_same(student, reference, "induced_chain", p, r, policy, atol=2e-5)
+
+
 def test_markov_state__histories(student, reference, rng):
     """The state holds the latest angles and velocities, however long the history is."""
     for shape in [(3, 2), (2, 1), (6, 4), (1, 3)]:
@@ -101,6 +169,23 @@ def test_markov_state__passing_pi(student, reference, rng):
     """A joint may pass pi in either direction."""
     given = rng.uniform(2.7, 3.1, (2, 3)).round(2) * [[1, -1, 1], [-1, 1, 1]], 0.1
     assert_close(student.markov_state(*given), reference.markov_state(*given), atol=1e-4)
+
+
+def test_markov_state__fast_turns(student, reference, rng):
+    """A joint may turn nearly half a circle in a step, and may have passed pi before."""
+    for angles, dt in [
+        (tenths(rng, 1.1, 1.5, 2, 2) * [[1, -1], [-1, 1]], 2.0),
+        (tenths(rng, 1.7, 2.2, 2, 2) * [[1, -1], [-1, 1]], 0.5),
+        (tenths(rng, 2.5, 3.0, 4, 2) * [[1, -1], [-1, 1], [-1, 1], [-1, -1]], 0.25),
+    ]:
+        assert_same(student, reference, "markov_state", angles, dt, atol=1e-4)
+
+
+def test_markov_state__at_rest(student, reference, rng):
+    """A single reading or a still joint gives a velocity of 0, and a slow joint does not."""
+    now = tenths(rng, 1, 3, 2) * [1, -1]
+    for angles, dt in [(now[None, 1:], 0.1), (np.array([now, now + [0, 0.001]]), 0.02)]:
+        assert_same(student, reference, "markov_state", angles, dt, atol=1e-4)
 
 
 def test_routes__random_rewards(student, reference, rng):
