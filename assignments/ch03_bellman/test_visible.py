@@ -75,8 +75,8 @@ def test_policy_evaluation__mixed_policy(student):
 
 def test_policy_evaluation__falling_values(student):
     """Paying 1.25 a step for ever is worth -1.25 / (1 - gamma)."""
-    v = student.policy_evaluation(*toll_road(), np.array([[0.25, 0.75]]), 0.95)
-    assert_close(v, [-25], atol=1e-4)
+    v = student.policy_evaluation(*toll_road(), np.array([[0.25, 0.75]]), 0.5)
+    assert_close(v, [-2.5], atol=1e-4)
 
 
 def test_greedy_policy__weighs_reward_and_value(student):
@@ -88,6 +88,12 @@ def test_greedy_policy__weighs_reward_and_value(student):
 def test_greedy_policy__every_successor_counts(student):
     """An unlikely outcome counts, by its probability."""
     assert_close(student.greedy_policy(*dock(), np.array([40.0, 0.0, 0.0]), 0.5)[:2], [1, 1])
+
+
+def test_greedy_policy__the_future_is_discounted(student):
+    """At gamma = 0.5, 8 now beats a next state that is worth 10."""
+    actions = student.greedy_policy(*eight_now_or_ten_later(), np.array([0.0, 10, 0]), 0.5)
+    assert_close(actions[:1], [0])
 
 
 def test_greedy_policy__takes_the_prize(student):
@@ -104,7 +110,7 @@ def test_policy_iteration__long_corridor(student):
 
 def test_policy_iteration__falling_values(student):
     """The cheaper toll, paid for ever, is worth -1 / (1 - gamma)."""
-    assert_close(student.policy_iteration(*toll_road(), 0.95), ([1], [-20]), atol=1e-4)
+    assert_close(student.policy_iteration(*toll_road(), 0.5), ([1], [-2]), atol=1e-4)
 
 
 def test_policy_iteration__either_action_can_win(student):
@@ -124,7 +130,7 @@ def test_value_iteration__long_corridor(student):
 
 def test_value_iteration__falling_values(student):
     """The cheaper toll, paid for ever, is worth -1 / (1 - gamma)."""
-    assert_close(student.value_iteration(*toll_road(), 0.95), ([1], [-20]), atol=1e-4)
+    assert_close(student.value_iteration(*toll_road(), 0.5), ([1], [-2]), atol=1e-4)
 
 
 def test_value_iteration__with_and_without_a_discount(student):

@@ -70,3 +70,12 @@ def value_iteration__on_action_values(
     while np.abs(q - before).max() >= tol:
         before, q = q, (p * r).sum(2) + gamma * p @ q.max(1)
     return q.argmax(1), q.max(1)
+
+
+def value_iteration__values_before_the_last_sweep(
+    p: Array, r: Array, gamma: float, tol: float = 1e-8
+) -> tuple[list[int], Array]:
+    v = np.zeros(len(p))
+    while np.abs((q := action_values(p, r, v, gamma)).max(1) - v).max() >= tol:
+        v = q.max(1)
+    return q.argmax(1).tolist(), v.astype(np.float32)

@@ -1,8 +1,8 @@
 """Every test draws its inputs from `rng`, which the course secret seeds."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close
-from robocourse.judge.testing import tenths
+from robocourse.judge.compare import assert_close, assert_integers
+from robocourse.judge.testing import assert_same, tenths
 
 LIMIT = {"atol": 2e-4}  # sweeps that stop at a change of 1e-6 are within 2e-5 at gamma = 0.95
 
@@ -43,12 +43,65 @@ def now_or_later(rng):
     return p, r, discount(rng)
 
 
+def close_call(rng):
+    """As `now_or_later`, but waiting wins by 5e-5, and only if the next choice is right too."""
+    p, r = np.zeros((2, 3, 2, 3))
+    now, later = rng.permutation(2)
+    p[0, now, 2] = p[0, later, 1] = p[1:, :, 2] = 1
+    r[0, now, 2], r[1, rng.integers(2), 2], r[2, rng.integers(2), 2] = 1.99995, 4, -1
+    return p, r, 0.5
+
+
+def loops(rng, scales, actions=2):
+    """No state is ever left, so sweeps in place give the same values. A scale of 0 is terminal."""
+    p = np.eye(len(scales))[:, None].repeat(actions, axis=1)
+    return p, p * rng.permutation(range(5, 10))[:actions, None] * np.reshape(scales, (-1, 1, 1))
+
+
+def unequal_paces(rng):
+    """Worlds in which the last, the first, the summed or the mean change is small too soon."""
+    for scales, actions in [([1, 0], 2), ([0, 1, -1], 1), ([0, 0, 0, -1, 0, 0, 0, 0], 1)]:
+        yield *loops(rng, scales, actions), 0.01
+
+
+def unequal_scales(rng):
+    """Worlds in which a relative test of the change, or a fixed tol, stops too soon."""
+    yield *loops(rng, [1000]), 0.005
+    yield *loops(rng, [1e-8], actions=1), 1e-10
+
+
+def settled(tol):
+    """At gamma = 0.5, both ends of a sweep that changes less than tol are within 2 tol."""
+    return {"atol": 2.5 * tol, "rtol": 0}
+
+
+def is_clear(q):
+    """Whether every state has one best action, by a margin that no rounding could undo."""
+    return (np.diff(np.sort(q))[:, -1:] > 0.05).all()
+
+
+def clear_choice(rng, states, actions, gamma, whole=False):
+    while True:
+        (p, r), v = world(rng, states, actions), values(rng, states)
+        v = v.astype(int) if whole else v
+        if is_clear((p * (r + gamma * v)).sum(axis=2)):
+            return p, r, v, gamma
+
+
+def favouring(rng, states, actions, best):
+    """A world in which one action pays so much more that it is the best in every state."""
+    p, r = world(rng, states, actions, -1, 1)
+    r[:, best] += 6
+    return p, r
+
+
 def assert_best(actions, q, atol):
     """Any best action will do."""
     assert np.shape(actions) == (len(q),), f"There should be {len(q)} actions, one for each state."
     assert np.isin(actions, range(q.shape[1])).all(), "Each action should be an action's number."
     taken = q[np.arange(len(q)), np.asarray(actions, int)]
     assert_close(taken, q.max(axis=1), "the value of the chosen actions", atol=atol)
+    assert_integers(actions, "the array of actions")
 
 
 def assert_solves(solve, reference, p, r, gamma):
@@ -56,6 +109,20 @@ def assert_solves(solve, reference, p, r, gamma):
     best = reference.value_iteration(p, r, gamma)[1]
     assert_close(v, best, "v", **LIMIT)
     assert_best(actions, reference.action_values(p, r, best, gamma), **LIMIT)
+
+
+def assert_solves_uniquely(solve, reference, p, r, gamma):
+    actions, v = solve(p, r, gamma, 1e-6)
+    best_actions, best = reference.value_iteration(p, r, gamma)
+    assert_close(v, best, "v", **LIMIT)
+    assert_close(actions, best_actions, "the array of actions")
+    assert_integers(actions, "the array of actions")
+
+
+def assert_settles(solve, p, r, tol):
+    """In a world of `loops` at gamma = 0.5, a state is worth twice its best reward."""
+    _, v = solve(p, r, 0.5, tol)
+    assert_close(v, 2 * r.sum(axis=2).max(axis=1), "v", **settled(tol))
 
 
 def test_action_values__random_worlds(student, reference, rng):
@@ -72,6 +139,15 @@ def test_action_values__integers_and_extreme_discounts(student, reference, rng):
         assert_close(student.action_values(*given), reference.action_values(*given))
 
 
+def test_action_values__any_size_and_rare_outcomes(student, reference, rng):
+    """There may be one state, one action or many, and an unlikely outcome still counts."""
+    given = *world(rng, 1, 6, 1, 9), values(rng, 1), discount(rng)
+    assert_same(student, reference, "action_values", *given)
+    p = np.array([[[0.9999, 0.0001]], [[0, 1]]])
+    r = rng.integers(1, 9, p.shape) * [1, -10_000]
+    assert_same(student, reference, "action_values", p, r, values(rng, 2), discount(rng))
+
+
 def test_bellman_backup__random_worlds(student, reference, rng):
     """Each state gets its best action's value, computed from the old values alone."""
     for states, actions in [(3, 2), (4, 4), (6, 3)]:
@@ -81,9 +157,18 @@ def test_bellman_backup__random_worlds(student, reference, rng):
 
 def test_bellman_backup__costs_and_integers(student, reference, rng):
     """Values can be negative, and integer values do not round the result."""
-    for low, high in [(-9, -2), (-900, -200)]:
+    for low, high in [(-9, -2), (-900, -200), (-90_000, -20_000)]:
         given = *world(rng, 4, 2, low, high), rng.integers(low, high, 4), discount(rng)
         assert_close(student.bellman_backup(*given), reference.bellman_backup(*given))
+
+
+def test_bellman_backup__any_number_of_actions(student, reference, rng):
+    """The best action may be the first, the last of many or the only one, at any gamma."""
+    for states, actions, best, gamma in [(2, 6, 5, 0.1), (1, 5, 4, 1.0), (2, 3, 0, 0.0)]:
+        given = *favouring(rng, states, actions, best), values(rng, states), gamma
+        assert_same(student, reference, "bellman_backup", *given)
+    given = *world(rng, 3, 1), values(rng, 3), discount(rng)
+    assert_same(student, reference, "bellman_backup", *given)
 
 
 def test_q_backup__random_worlds(student, reference, rng):
@@ -91,12 +176,15 @@ def test_q_backup__random_worlds(student, reference, rng):
     for states, actions in [(3, 2), (4, 4), (5, 3)]:
         given = *world(rng, states, actions), values(rng, states, actions), discount(rng)
         assert_close(student.q_backup(*given), reference.q_backup(*given))
+    given = *world(rng, 2, 6), values(rng, 2, 6) + 20 * np.eye(6)[5], 1.0
+    assert_same(student, reference, "q_backup", *given)
 
 
 def test_q_backup__costs(student, reference, rng):
-    """The best next action can have a negative value."""
-    given = *world(rng, 4, 3, -9, -2), values(rng, 4, 3) - 10, discount(rng)
-    assert_close(student.q_backup(*given), reference.q_backup(*given))
+    """The best next action can have a negative value, or be the only one, and gamma may be 0."""
+    for states, actions, gamma in [(4, 3, discount(rng)), (3, 1, discount(rng)), (1, 2, 0.0)]:
+        given = *world(rng, states, actions, -9, -2), values(rng, states, actions) - 10, gamma
+        assert_same(student, reference, "q_backup", *given)
 
 
 def test_policy_evaluation__mixed_policies(student, reference, rng):
@@ -106,6 +194,8 @@ def test_policy_evaluation__mixed_policies(student, reference, rng):
         given = *world(rng, states, actions), policy, discount(rng)
         v = student.policy_evaluation(*given, 1e-6)
         assert_close(v, reference.policy_evaluation(*given), **LIMIT)
+    given = *favouring(rng, 2, 6, 5), np.eye(6, dtype=int)[[5, rng.integers(5)]], 0.0
+    assert_same(student, reference, "policy_evaluation", *given)
 
 
 def test_policy_evaluation__slow_and_falling(student, reference, rng):
@@ -116,6 +206,24 @@ def test_policy_evaluation__slow_and_falling(student, reference, rng):
     given = p, r, np.eye(2)[rng.integers(2, size=4)], discount(rng, 0.93, 0.95)
     v = student.policy_evaluation(*given, 1e-6)
     assert_close(v, reference.policy_evaluation(*given), **LIMIT)
+
+
+def assert_evaluates(student, p, r, tol):
+    policy = np.full(p.shape[:2], 1 / p.shape[1])
+    v = student.policy_evaluation(p, r, policy, 0.5, tol)
+    assert_close(v, 2 * r.sum(axis=2).mean(axis=1), **settled(tol))
+
+
+def test_policy_evaluation__every_state_settles(student, rng):
+    """It is the largest absolute change that must fall below tol, in whichever state that is."""
+    for given in unequal_paces(rng):
+        assert_evaluates(student, *given)
+
+
+def test_policy_evaluation__large_and_small_values(student, rng):
+    """The change is compared with the given tol itself, whatever the size of the values."""
+    for given in unequal_scales(rng):
+        assert_evaluates(student, *given)
 
 
 def test_greedy_policy__random_worlds(student, reference, rng):
@@ -133,6 +241,20 @@ def test_greedy_policy__costs_and_ties(student, reference, rng):
     assert_best(student.greedy_policy(*given), reference.action_values(*given), 1e-5)
 
 
+def test_greedy_policy__clear_choices(student, reference, rng):
+    """Where one action is the best, its number is returned as an integer, also for small gaps."""
+    p, r, v, gamma = clear_choice(rng, 5, 3, 0.5)
+    for given in [
+        clear_choice(rng, 6, 3, discount(rng, 0.2, 0.4)),
+        clear_choice(rng, 5, 4, discount(rng), whole=True),
+        (*favouring(rng, 2, 6, 5), values(rng, 2), 0.0),
+        (p, r / 1000, v / 1000, gamma),
+    ]:
+        actions = student.greedy_policy(*given)
+        assert_close(actions, reference.greedy_policy(*given))
+        assert_integers(actions, "the array of actions")
+
+
 def test_policy_iteration__distant_prize(student, reference, rng):
     """It goes on improving until the policy is optimal, however many rounds that takes."""
     assert_solves(student.policy_iteration, reference, *maze(rng), discount(rng, 0.8, 0.9))
@@ -144,6 +266,19 @@ def test_policy_iteration__costs_and_ties(student, reference, rng):
     p, r = world(rng, 4, 2, -9, -1)
     tied = np.tile(p, (1, 2, 1)), np.tile(r, (1, 2, 1))
     assert_solves(student.policy_iteration, reference, *tied, discount(rng))
+
+
+def test_policy_iteration__one_action_is_best(student, reference, rng):
+    """The values are the final policy's, also if the first or the last action is always best."""
+    for actions, best in [(2, 0), (5, 4)]:
+        given = *favouring(rng, 2, actions, best), discount(rng, 0.1, 0.2)
+        assert_solves_uniquely(student.policy_iteration, reference, *given)
+
+
+def test_policy_iteration__fine_margins(student, reference, rng):
+    """An action that is better by more than 1e-6 is taken, and the values are within tol."""
+    assert_solves_uniquely(student.policy_iteration, reference, *close_call(rng))
+    assert_settles(student.policy_iteration, *loops(rng, [1e-8], actions=1), 1e-10)
 
 
 def test_value_iteration__distant_prize(student, reference, rng):
@@ -158,6 +293,19 @@ def test_value_iteration__slow_and_falling(student, reference, rng):
     """Sweeps go on until the values settle, also when they fall and gamma is high."""
     p, r = world(rng, 4, 3, -5, -1)
     assert_solves(student.value_iteration, reference, p, r, discount(rng, 0.93, 0.95))
+
+
+def test_value_iteration__every_state_settles(student, rng):
+    """It is the largest absolute change that must fall below tol, in whichever state that is."""
+    for given in unequal_paces(rng):
+        assert_settles(student.value_iteration, *given)
+
+
+def test_value_iteration__any_scale_and_size(student, reference, rng):
+    """The change is compared with the given tol itself. Gamma may be 0, and actions many."""
+    for given in unequal_scales(rng):
+        assert_settles(student.value_iteration, *given)
+    assert_solves_uniquely(student.value_iteration, reference, *favouring(rng, 2, 6, 5), 0.0)
 
 
 def test_planning__on_an_edited_map(student, reference, rng):
