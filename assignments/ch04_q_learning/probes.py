@@ -10,23 +10,24 @@ from robokit.experiment import Code
 class Ring(gymnasium.Env[int, int]):
     """Any action leads to the next state round a ring, and pays rewards[s, a]."""
 
-    def __init__(self, rewards: np.ndarray, steps: int, ending: str) -> None:
-        self._rewards, self._steps, self._ending = rewards, steps, ending
+    def __init__(self, rewards: np.ndarray, steps: int, ending: str, start: int = 0) -> None:
+        self._rewards, self._steps, self._ending, self._start = rewards, steps, ending, start
         self.taken: list[int] = []
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         if seed is not None:
             raise RuntimeError("env.reset was given a seed, so every episode would be the same")
         self.taken = []
-        return 0, {}
+        return self._start, {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if (t := len(self.taken)) == self._steps:
             raise RuntimeError("env.step was called after the episode had ended")
         self.taken.append(int(action))
         size, ending = len(self._rewards), self._ending if t + 1 == self._steps else ""
-        reward = float(self._rewards[t % size, action])
-        return (t + 1) % size, reward, ending == "terminated", ending == "truncated", {}
+        s = (self._start + t) % size
+        terminated, truncated = ending in ("terminated", "both"), ending in ("truncated", "both")
+        return (s + 1) % size, float(self._rewards[s, action]), terminated, truncated, {}
 
 
 def episode(
@@ -38,12 +39,14 @@ def episode(
     method: str,
     alpha: float,
     gamma: float,
+    start: int = 0,
 ) -> dict[str, Any]:
     """learn_episode round a ring of states. Step t takes the action ranked ranks[t] (0: best).
 
     There is one rank more than there are steps, for the state that the episode ends in.
+    ending is "terminated", "truncated" or "both".
     """
-    env = Ring(rewards, len(ranks) - 1, ending)
+    env = Ring(rewards, len(ranks) - 1, ending, start)
     asked: list[int] = []
 
     def choose(table: np.ndarray, s: int) -> int:

@@ -1,7 +1,8 @@
 """Worked examples that you can follow by hand. `pytest -k sarsa` runs one exercise's."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close, assert_frequencies
+from robocourse.judge.compare import assert_close, assert_frequencies, assert_integers
+from robocourse.judge.testing import assert_draws_from_rng
 from robokit.probes import samples
 
 Q = np.array([[2.0, 0.0, 1.0], [3.0, 8.0, -4.0], [-6.0, -9.0, -2.0]])  # the handout's
@@ -71,6 +72,22 @@ def test_epsilon_greedy__shares(student, rng):
     """At epsilon 0.6 each of three actions gets 0.2, and the best gets the other 0.4 as well."""
     draws = student.probe(samples, "epsilon_greedy", 4000, q_values=Q[1], epsilon=0.6, rng=rng)
     assert_frequencies(draws, [0.2, 0.6, 0.2], "action")
+
+
+def test_epsilon_greedy__all_exploration(student, rng):
+    """At epsilon 1, each of six actions comes up a sixth of the time, as an integer."""
+    given = {"q_values": Q[:2].ravel(), "epsilon": 1.0, "rng": rng}
+    draws = student.probe(samples, "epsilon_greedy", 1500, **given)
+    assert_frequencies(draws, [1 / 6] * 6, "action")
+    assert_integers(draws, "the action")
+
+
+def test_epsilon_greedy__ties(student, rng):
+    """Either of two best actions will do, and every random choice comes from rng."""
+    given = {"q_values": np.array([1.0, 3.0, 3.0]), "rng": rng}
+    action = student.epsilon_greedy(given["q_values"], 0.0, rng)
+    assert np.ndim(action) == 0 and action in (1, 2), "The action should be 1 or 2."
+    assert_draws_from_rng(student, samples, name="epsilon_greedy", count=100, epsilon=0.5, **given)
 
 
 def test_optimistic_values__one_state(student):

@@ -1,7 +1,8 @@
 """Every test draws its inputs from `rng`, which the course secret seeds."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close, assert_frequencies
+from robocourse.judge.compare import assert_close, assert_frequencies, assert_integers
+from robocourse.judge.testing import assert_draws_from_rng, assert_same, tenths
 from robokit.probes import samples
 
 
@@ -23,6 +24,19 @@ def steps(rng):
         yield q.round(1), s, a, float(rng.integers(-5, 6)), s_next, a_next
 
 
+def unusual_steps(rng):
+    """Arguments of sarsa_update: two steps that stay in their state, and two at extreme rates."""
+    for s, s_next, terminated, r, (alpha, gamma) in [
+        (0, 0, False, 0.0, rates(rng)),
+        (1, 1, True, round(rng.uniform(11, 19), 1), rates(rng)),
+        (1, 0, False, round(rng.uniform(-900, -100), 1), (1.0, 0.0)),
+        (0, 1, False, round(rng.uniform(0.1, 0.9), 1), (0.01, 1.0)),
+    ]:
+        q = values(rng, 2, 6)
+        q[s_next, 5] = 20  # The best next action is the last, and the one that is taken is 0.
+        yield q, s, int(rng.integers(1, 5)), r, s_next, 0, terminated, alpha, gamma
+
+
 def test_step_size__later_updates(student, reference, rng):
     """The step shrinks with t, and more slowly for a larger c."""
     for _ in range(4):
@@ -34,6 +48,17 @@ def test_step_size__special_cases(student, reference, rng):
     """The first step is 1 for any c, and c = 1 gives 1 / t."""
     for given in [(1, round(rng.uniform(2, 9), 1)), (int(rng.integers(2, 30)), 1.0)]:
         assert_close(student.step_size(*given), reference.step_size(*given))
+
+
+def test_step_size__any_c_and_late_updates(student, reference, rng):
+    """c may be a fraction or an integer, and the step goes on shrinking for ever."""
+    t = int(rng.integers(2, 9))
+    for given in [
+        (t, round(rng.uniform(1.1, 1.9), 1)),
+        (t, int(rng.integers(2, 9))),
+        (t * 10**6, 2.5),
+    ]:
+        assert_same(student, reference, "step_size", *given, atol=0)
 
 
 def test_running_mean__plain_mean(student, rng):
@@ -50,6 +75,17 @@ def test_running_mean__slower_decay(student, reference, rng):
         assert_close(student.running_mean(*given), reference.running_mean(*given))
 
 
+def test_running_mean__any_samples(student, reference, rng):
+    """c may be a fraction or be left out. There may be one sample, and a sample may be 0."""
+    whole = rng.integers(1, 9, 5) * [0, 1, 0, -1, 1]
+    for given in [
+        (values(rng, 1), 3.0),
+        (whole, round(rng.uniform(1.1, 1.9), 1)),
+        (values(rng, 3),),
+    ]:
+        assert_same(student, reference, "running_mean", *given)
+
+
 def test_td_update__ordinary_steps(student, reference, rng):
     """The value moves towards the reward plus the discounted next value."""
     for q, s, _, r, s_next, _ in steps(rng):
@@ -62,6 +98,12 @@ def test_td_update__last_steps(student, reference, rng):
     for q, s, _, r, s_next, _ in steps(rng):
         given = q[:, 0], s, r, s_next, True, *rates(rng)
         assert_close(student.td_update(*given), reference.td_update(*given))
+
+
+def test_td_update__unusual_steps(student, reference, rng):
+    """A step may stay in its state, and the rates may be as extreme as 0 and 1."""
+    for q, s, a, r, s_next, _, *rest in unusual_steps(rng):
+        assert_same(student, reference, "td_update", q[:, a], s, r, s_next, *rest)
 
 
 def test_sarsa_update__ordinary_steps(student, reference, rng):
@@ -78,6 +120,12 @@ def test_sarsa_update__last_steps(student, reference, rng):
         assert_close(student.sarsa_update(*given), reference.sarsa_update(*given))
 
 
+def test_sarsa_update__unusual_steps(student, reference, rng):
+    """A step may stay in its state, and the rates may be as extreme as 0 and 1."""
+    for given in unusual_steps(rng):
+        assert_same(student, reference, "sarsa_update", *given)
+
+
 def test_q_update__ordinary_steps(student, reference, rng):
     """The target uses the best next action's value, which may be negative."""
     for step in steps(rng):
@@ -92,10 +140,18 @@ def test_q_update__last_steps(student, reference, rng):
         assert_close(student.q_update(*given), reference.q_update(*given))
 
 
+def test_q_update__unusual_steps(student, reference, rng):
+    """A step may stay in its state, and the rates may be as extreme as 0 and 1."""
+    for given in unusual_steps(rng):
+        assert_same(student, reference, "q_update", *given[:5], *given[6:])
+
+
 def assert_shares(student, rng, q_values, epsilon, count):
     given = {"q_values": q_values, "epsilon": epsilon, "rng": rng}
     shares = epsilon / len(q_values) + (1 - epsilon) * (q_values == q_values.max())
-    assert_frequencies(student.probe(samples, "epsilon_greedy", count, **given), shares, "action")
+    draws = student.probe(samples, "epsilon_greedy", count, **given)
+    assert_frequencies(draws, shares, "action")
+    assert_integers(draws, "the action")
 
 
 def test_epsilon_greedy__no_exploration(student, rng):
@@ -114,8 +170,21 @@ def test_epsilon_greedy__shares(student, rng):
 
 
 def test_epsilon_greedy__all_exploration(student, rng):
-    """At epsilon 1, all actions are equally likely."""
+    """At epsilon 1, all actions are equally likely. Every random choice comes from rng."""
     assert_shares(student, rng, values(rng, 4), 1.0, 2000)
+    given = {"q_values": np.array([1.0, 3.0, 3.0]), "epsilon": 0.5, "rng": rng}
+    assert_draws_from_rng(student, samples, name="epsilon_greedy", count=100, **given)
+
+
+def test_epsilon_greedy__narrow_wins(student, rng):
+    """The best action may win by little, be the first or the last, or be the only one."""
+    for q_values in [
+        np.sort(values(rng, 7)) / 1000,
+        np.sort(values(rng, 3) - 10)[::-1].round(1),
+        rng.permutation([0.0, -1.0, -2.0, -9.0]),
+        values(rng, 1),
+    ]:
+        assert_close(student.epsilon_greedy(q_values, 0.0, rng), q_values.argmax())
 
 
 def test_optimistic_values__one_state(student, reference, rng):
@@ -131,15 +200,26 @@ def test_optimistic_values__whole_table(student, reference, rng):
     assert_close(student.optimistic_values(*given), reference.optimistic_values(*given))
 
 
+def test_optimistic_values__extremes(student, reference, rng):
+    """n_e may be 0 or 1, r_plus may be 0 or negative, and a table may have one row."""
+    for shape, r_plus, n_e in [((3,), 9.5, 0), ((1, 4), 0.0, 1), ((3, 2), -1.5, 5)]:
+        n = rng.permutation(np.prod(shape)).reshape(shape)
+        assert_same(student, reference, "optimistic_values", values(rng, *shape), n, r_plus, n_e)
+
+
+def assert_episode(student, reference, probes, *given):
+    got, want = (each.probe(probes.episode, *given) for each in (student, reference))
+    assert_close(got["q"], want["q"], "the new table")
+    assert_close(got["total"], want["total"], "the total reward")
+
+
 def assert_learns(student, reference, rng, probes, method, ending):
     for states, length in [(2, 3), (3, 14)]:
         ranks = [0, *rng.integers(1, 3, length).tolist()]
         # The rewards are large enough for an update to change which action is best.
         tables = values(rng, states, 3), rng.integers(-99, -50, (states, 3))
         given = *tables, ranks, ending, method, *rates(rng)
-        got, want = (each.probe(probes.episode, *given) for each in (student, reference))
-        assert_close(got["q"], want["q"], "the new table")
-        assert_close(got["total"], want["total"], "the total reward")
+        assert_episode(student, reference, probes, *given)
 
 
 def test_learn_episode__q_learning(student, reference, rng, probes):
@@ -158,6 +238,25 @@ def test_learn_episode__time_limits(student, reference, rng, probes):
         assert_learns(student, reference, rng, probes, method, "truncated")
 
 
+def test_learn_episode__unusual_episodes(student, reference, rng, probes):
+    """An episode may start anywhere, stay in one state, and terminate just at its time limit."""
+    for method, states, ranks, ending, start in [
+        ("q-learning", 3, [4, 1], "both", 2),
+        ("sarsa", 2, [1, 5, 0], "both", 1),
+        ("sarsa", 1, [0, 0, 0, 0, 1], "truncated", 0),
+    ]:
+        tables = values(rng, states, 6), tenths(rng, -99, -50, states, 6)
+        given = *tables, ranks, ending, method, *rates(rng), start
+        assert_episode(student, reference, probes, *given)
+
+
+def test_learn_episode__a_long_episode(student, reference, rng, probes):
+    """Only the environment ends an episode, however long it is."""
+    tables = values(rng, 2, 1), rng.integers(1, 9, (2, 1)) / 4
+    given = *tables, [0] * 1003, "terminated", "q-learning", *rates(rng)
+    assert_episode(student, reference, probes, *given)
+
+
 def test_estimate_model__everything_seen(student, reference, rng):
     """Probabilities are shares of a pair's tries, and rewards are each transition's mean."""
     for shape in [(2, 3, 2), (4, 4, 4)]:
@@ -172,6 +271,15 @@ def test_estimate_model__gaps(student, reference, rng):
     counts[0, 0] = 0, *rng.permutation(2)  # tried just once
     given = counts, counts * rng.integers(-5, 6, counts.shape).astype(float)
     assert_close(student.estimate_model(*given), reference.estimate_model(*given))
+
+
+def test_estimate_model__any_size(student, reference, rng):
+    """A state may have tried some of its actions very often, and others never."""
+    for tries in ([[0, 1, 0]], [[1000, 0, 1, 0, 1], [0, 1, 0, 1, 1]]):
+        states, actions = np.shape(tries)
+        counts = rng.integers(1, 4, (states, actions, states)) * np.array(tries)[:, :, None]
+        given = counts, (counts * tenths(rng, -5, -1, *counts.shape)).round(1)
+        assert_same(student, reference, "estimate_model", *given)
 
 
 def linear_steps(rng, terminated):
@@ -190,6 +298,17 @@ def test_linear_q_update__last_steps(student, reference, rng):
     """After termination, the next features play no part."""
     for given in linear_steps(rng, True):
         assert_close(student.linear_q_update(*given), reference.linear_q_update(*given), atol=1e-4)
+
+
+def test_linear_q_update__unusual_steps(student, reference, rng):
+    """All next actions may be costly, there may be one action or one feature, and gamma 0 or 1."""
+    for actions, size, gamma in [(5, 3, 1.0), (1, 2, 0.5), (3, 1, 0.5), (2, 3, 0.0)]:
+        w, features = tenths(rng, -3, -1, size), tenths(rng, 1, 3, size)
+        features[2:] = 0
+        after = tenths(rng, 1, 3, actions, size)
+        after[-1] = 0.5
+        given = w, features, round(rng.uniform(10, 20), 1), after, False, rates(rng)[0], gamma
+        assert_same(student, reference, "linear_q_update", *given, atol=1e-4)
 
 
 def test_cliff__without_exploration(student, rng):
