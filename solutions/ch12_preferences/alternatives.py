@@ -16,6 +16,14 @@ def path_features__complex_numbers(path: Array, vase: Array, dt: float) -> Array
     return np.array([abs(moves).mean() / dt, -abs(turns).sum(), abs(points - vase @ [1, 1j]).min()])
 
 
+def path_features__cosines_in_single_precision(path: Array, vase: Array, dt: float) -> Array:
+    moves = np.diff(path.astype(np.float32), axis=0)
+    sizes = np.hypot(*moves.T)
+    cosines = (moves[1:] * moves[:-1]).sum(1) / sizes[1:] / sizes[:-1]
+    turning = np.arccos(cosines.clip(-1, 1)).sum()
+    return np.array([sizes.mean() / dt, -turning, np.hypot(*(path - vase).T).min()])
+
+
 def preference_probability__tanh(returns_1: Array, returns_2: Array, noise: float = 0.0) -> Array:
     return 0.5 + 0.5 * (1 - noise) * np.tanh((returns_1 - returns_2) / 2)
 
