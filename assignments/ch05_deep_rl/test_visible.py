@@ -1,7 +1,8 @@
 """Worked examples that you can follow by hand. `pytest -k gae` runs one exercise's."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close
+from robocourse.judge.compare import assert_close, assert_frequencies, assert_gradient
+from robocourse.judge.testing import assert_draws_from_rng
 from robokit.probes import gradients
 
 
@@ -26,6 +27,14 @@ def test_ReplayBuffer__forgets_the_oldest(student, probes, rng):
     got = student.probe(probes.replayed, 3, [1, 2, 3, 4, 5], 100, rng)
     assert_close(np.unique(got["rewards"]), [3, 4, 5], "the set of rewards drawn")
     assert_close(got["sizes"], [1, 2, 3, 3, 3], "the length after each add")
+
+
+def test_ReplayBuffer__draws_evenly_from_rng(student, probes, rng):
+    """Each transition comes up equally often, and the same rng gives the same batch."""
+    drawn = student.probe(probes.replayed, 3, [0, 1, 2], 1000, rng)["rewards"]
+    assert_frequencies(drawn, [1 / 3] * 3, "reward")
+    given = {"capacity": 3, "numbers": [0, 1, 2], "draws": 30, "rng": rng}
+    assert_draws_from_rng(student, probes.replayed, **given)
 
 
 def test_preprocess__four_frames(student):
@@ -65,8 +74,8 @@ def test_dqn_loss__small_and_large_error(student, probes):
     """Errors of 0.5 and 3 cost 0.125 and 2.5, and the large one pulls only as hard as 1 would."""
     got = two_transitions(student, probes, floats(1, 3), flags(".."))
     assert_close(got["value"], 1.3125, "the loss")
-    assert_close(got["gradient for online"], [[0, -0.25], [0, -0.5]], "online's gradient")
-    assert_close(got["gradient for target"], np.zeros((2, 2)), "target's gradient")
+    assert_gradient(got["gradient for online"], [[0, -0.25], [0, -0.5]], "online's gradient")
+    assert_gradient(got["gradient for target"], np.zeros((2, 2)), "target's gradient")
 
 
 def test_dqn_loss__termination(student, probes):
@@ -80,7 +89,7 @@ def test_softmax_log_prob__known_odds(student):
     given = {"preferences": np.log([[1, 3, 4], [2, 2, 1]]), "actions": np.array([1, 2])}
     got = student.probe(gradients, "softmax_log_prob", ["preferences"], **given)
     assert_close(got["value"], np.log([3 / 8, 1 / 5]))
-    assert_close(got["gradient for preferences"][0], [-1 / 8, 5 / 8, -4 / 8], "row 0's gradient")
+    assert_gradient(got["gradient for preferences"][0], [-1 / 8, 5 / 8, -4 / 8], "row 0's gradient")
 
 
 def test_softmax_log_prob__huge_preferences(student):
@@ -99,14 +108,14 @@ def test_reinforce_loss__no_baseline(student):
     """Rewards of 1, 2 and 8 at gamma = 0.5 give the returns 4, 6 and 8."""
     got = three_steps(student, np.zeros(3))
     assert_close(got["value"], 40 / 3, "the loss")
-    assert_close(got["gradient for log_prob"], floats(-4, -6, -8) / 3, "log_prob's gradient")
+    assert_gradient(got["gradient for log_prob"], floats(-4, -6, -8) / 3, "log_prob's gradient")
 
 
 def test_reinforce_loss__baseline(student):
     """The baseline is subtracted, and gets no gradient."""
     got = three_steps(student, floats(5, 3, 2))
     assert_close(got["value"], 23 / 3, "the loss")
-    assert_close(got["gradient for baseline"], np.zeros(3), "baseline's gradient")
+    assert_gradient(got["gradient for baseline"], np.zeros(3), "baseline's gradient")
 
 
 def two_steps(student, terminated):
@@ -178,3 +187,4 @@ def test_ppo_epochs__fresh_order(student, probes, rng):
     assert_close(len(seen), 40, "the number of indices used")
     assert seen[:20] != list(range(20)), "The first epoch is not shuffled."
     assert seen[:20] != seen[20:], "Both epochs have the same order."
+    assert_draws_from_rng(student, probes.minibatches, count=20, epochs=1, batch_size=5, rng=rng)

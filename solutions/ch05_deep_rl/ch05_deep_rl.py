@@ -38,7 +38,7 @@ class ReplayBuffer:
     ) -> None:
         """Keep one transition. If the buffer is full, the oldest makes room for it.
 
-        state, successor: (D,). The caller does not change them afterwards.
+        state, successor: (D,). The caller does not change them afterwards. A reward may be an int.
         """
         ### BEGIN SOLUTION
         self.slots[self.added % self.capacity] = state, action, reward, successor, terminated
@@ -72,7 +72,10 @@ def preprocess(frames: np.ndarray, rewards: np.ndarray, k: int) -> tuple[np.ndar
 
 
 def linear_epsilon(step: int, start: float, end: float, duration: int) -> float:
-    """The exploration rate: start at step 0, straight to end at step `duration` > 0, then level."""
+    """The exploration rate: start at step 0, straight to end at step `duration` > 0, then level.
+
+    end may be above start.
+    """
     ### BEGIN SOLUTION
     return start + (end - start) * min(step / duration, 1)
     ### END SOLUTION
@@ -193,6 +196,7 @@ def ppo_clip_loss(
     """Minus the mean of PPO's clipped objective. Use the advantages as they are.
 
     Three tensors of (B,). old_log_prob and advantage arrive without gradients.
+    A log-probability may be as low as -1,000.
     """
     ### BEGIN SOLUTION
     ratio = (log_prob - old_log_prob).exp()
