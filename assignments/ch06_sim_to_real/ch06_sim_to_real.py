@@ -3,7 +3,7 @@
 Replace each `raise NotImplementedError`, then run `robocourse check 6`.
 
 Everything is NumPy, in metres, kilograms and seconds. A shape such as (..., K) has any number of
-leading axes, or none. No function may change an array that it is given.
+leading axes, or none. An array may hold integers. No function may change an array that it is given.
 """
 
 from collections.abc import Callable

@@ -2,6 +2,7 @@
 
 import numpy as np
 from robocourse.judge.compare import assert_close, assert_frequencies
+from robocourse.judge.testing import assert_draws_from_rng
 
 PEAK = -0.918939  # the log-density at the mean, when the standard deviation is 1
 BANDS = [0.158655, 0.341345, 0.341345, 0.158655]  # a unit Gaussian, cut at -1, 0 and 1
@@ -29,14 +30,20 @@ def test_gaussian_sample__centre_and_spread(student, rng):
     """With mean 5 and deviation 3, about 68% of the draws lie between 2 and 8."""
     draws = student.gaussian_sample(np.full((5000, 1), 5.0), np.log([3]), rng)
     assert_close(np.shape(draws), (5000, 1), "the shape")
-    assert_frequencies(np.digitize(draws[:, 0], [2, 5, 8]), BANDS, "band (cut at 2, 5 and 8)")
+    assert_frequencies(np.digitize(np.ravel(draws), [2, 5, 8]), BANDS, "band (cut at 2, 5 and 8)")
 
 
 def test_gaussian_sample__independent_parts(student, rng):
     """The four combinations of two parts' signs are equally likely."""
     draws = student.gaussian_sample(np.zeros((5000, 2)), np.zeros(2), rng)
     assert_close(np.shape(draws), (5000, 2), "the shape")
-    assert_frequencies((draws > 0) @ [1, 2], [0.25] * 4, "pair of signs")
+    assert_frequencies(np.greater(draws, 0) @ [1, 2], [0.25] * 4, "pair of signs")
+
+
+def test_gaussian_sample__draws_from_rng(student, rng):
+    """The same rng gives the same actions."""
+    given = {"mean": np.zeros((2, 3)), "log_std": np.zeros(3), "rng": rng}
+    assert_draws_from_rng(student, "gaussian_sample", **given)
 
 
 def test_gaussian_score__handout_example(student):
@@ -79,7 +86,7 @@ def test_draw_dynamics__each_doubling_is_as_likely(student, rng):
     """Between 1 and 16, a quarter of the draws fall in each doubling."""
     draws = student.draw_dynamics(np.array([1.0]), np.array([16.0]), 5000, rng)
     assert_close(np.shape(draws), (5000, 1), "the shape")
-    bands = np.digitize(draws[:, 0], [1, 2, 4, 8, 16])
+    bands = np.digitize(np.ravel(draws), [1, 2, 4, 8, 16])
     assert_frequencies(bands, [0, 0.25, 0.25, 0.25, 0.25, 0], "band (cut at 1, 2, 4, 8 and 16)")
 
 
@@ -87,7 +94,13 @@ def test_draw_dynamics__independent_settings(student, rng):
     """Whether one setting is above its middle says nothing about another."""
     draws = student.draw_dynamics(np.array([1.0, 10]), np.array([4.0, 40]), 5000, rng)
     assert_close(np.shape(draws), (5000, 2), "the shape")
-    assert_frequencies((draws > [2, 20]) @ [1, 2], [0.25] * 4, "pair of halves")
+    assert_frequencies(np.greater(draws, [2, 20]) @ [1, 2], [0.25] * 4, "pair of halves")
+
+
+def test_draw_dynamics__draws_from_rng(student, rng):
+    """The same rng gives the same settings."""
+    given = {"low": np.ones(2), "high": np.full(2, 9.0), "count": 3, "rng": rng}
+    assert_draws_from_rng(student, "draw_dynamics", **given)
 
 
 def test_tune_gains__averages_over_masses(student):

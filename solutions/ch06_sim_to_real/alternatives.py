@@ -24,6 +24,10 @@ def gaussian_sample__box_muller(mean: Array, log_std: Array, rng: Rng) -> Array:
     return mean + np.sqrt(-2 * np.log1p(-u)) * np.cos(2 * np.pi * w) * np.exp(log_std)
 
 
+def gaussian_sample__lists(mean: Array, log_std: Array, rng: Rng) -> list:
+    return (mean - np.exp(log_std) * rng.standard_normal(mean.shape, np.float32)).tolist()
+
+
 def gaussian_score__precision(actions: Array, mean: Array, log_std: Array) -> list[Array]:
     pull = (actions - mean) * np.exp(-2 * log_std)
     return [pull, pull * (actions - mean) - 1]
@@ -49,6 +53,11 @@ def draw_dynamics__powers(low: Array, high: Array, count: int, rng: Rng) -> Arra
 def draw_dynamics__column_by_column(low: Array, high: Array, count: int, rng: Rng) -> Array:
     bounds = np.log10([low, high]).T
     return np.column_stack([10 ** rng.uniform(a, b, count) for a, b in bounds])
+
+
+def draw_dynamics__lists(low: Array, high: Array, count: int, rng: Rng) -> list[list[float]]:
+    shares = rng.random((len(low), count)).T
+    return (low ** (1 - shares) * high**shares).tolist()
 
 
 def tune_gains__pair_by_pair(
