@@ -4,7 +4,7 @@ Replace each `raise NotImplementedError`, then run `robocourse check 7`.
 
 A pose is an array (x, y, heading): metres, and radians anticlockwise from the x axis. Left is
 positive throughout. A policy, like the expert, maps one state, (D,), to one action, (K,).
-No function may change an array that it is given.
+An array may hold integers. No function may change an array that it is given.
 """
 
 from collections.abc import Callable
@@ -38,6 +38,7 @@ def track_features(
       the offset: how far the car is to the left of the line through point i along headings[i];
       the heading error: the car's heading minus the track's, wrapped to between -pi and pi;
       the curvature `ahead` points further on, where point 0 follows the last.
+    The car's heading may have gained or lost any number of whole turns.
     """
     raise NotImplementedError("track_features: your code goes here")
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from robocourse.judge.compare import assert_close, assert_frequencies
+from robocourse.judge.testing import assert_draws_from_rng
 
 DRIVERS = "who drove each step (0: the expert, n: a policy fitted on n pairs)"
 PAIRS = "the data, sorted, with a state and then its label in each row,"
@@ -100,11 +101,19 @@ def test_dagger__three_rounds(student, probes, rng):
 
 def test_dagger__sharing_the_wheel(student, probes, rng):
     """At beta 0.25, the expert drives a quarter of the steps and the learner drives the rest."""
-    drivers = student.probe(probes.aggregated, [1000], [0.25], pull=4.0, rng=rng)["drivers"]
+    got = student.probe(probes.aggregated, [1000], [0.25], pull=4.0, rng=rng)
+    drivers = got["drivers"]
     assert np.isin(drivers, [0, 2]).all(), "Each action should be the expert's or the learner's."
     # Either driver alone is the same fault, whichever it happens to be.
     assert len(set(drivers)) == 2, "One driver took every step of the episode."
     assert_frequencies(drivers > 0, [0.25, 0.75], "driver (0: expert, 1: learner)")
+    right = np.allclose(got["pairs"][:, 3], 4 - got["pairs"][:, 2] / 2, atol=1e-4)
+    assert right, "Each label should be the expert's action in that same state."
+
+
+def test_dagger__draws_from_rng(student, probes, rng):
+    """The same rng picks the same drivers."""
+    assert_draws_from_rng(student, probes.aggregated, lengths=[40], betas=[0.5], pull=4.0, rng=rng)
 
 
 def test_expected_mistakes__handout_example(student):

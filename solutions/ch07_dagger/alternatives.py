@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from .ch07_dagger import Fit, Policy
 
@@ -29,6 +30,20 @@ def knn_action__squared_distances(
 ) -> Array:
     squares = ((states / scale - query / scale) ** 2).sum(-1)
     return actions[np.argpartition(squares, k - 1)[:k]].sum(0) / k
+
+
+def knn_action__tree(
+    query: Array, states: Array, actions: Array, scale: Array, k: int = 4
+) -> Array:
+    _, nearest = KDTree(states / scale).query(query / scale, k=range(1, k + 1))
+    return np.average(actions[nearest], axis=0)
+
+
+def knn_action__last_of_a_tie(
+    query: Array, states: Array, actions: Array, scale: Array, k: int = 4
+) -> Array:
+    distances = np.linalg.norm((query - states) / scale, axis=1).astype(np.float32)
+    return actions[np.argsort(-distances, kind="stable")[-k:]].mean(axis=0)
 
 
 def behaviour_cloning__one_loop(

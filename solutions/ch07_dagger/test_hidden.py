@@ -2,7 +2,9 @@
 
 import numpy as np
 from robocourse.judge.compare import assert_close, assert_frequencies
+from robocourse.judge.testing import assert_draws_from_rng, assert_same, assert_same_probe, tenths
 
+FITTED = "the data given to fit, sorted, as rows of state and action,"
 DRIVERS = "who drove each step (0: the expert, n: a policy fitted on n pairs)"
 
 
@@ -37,6 +39,32 @@ def neighbours(rng, count, scale, k):
             return query, np.array(states), rng.integers(-20, 20, (count, 2)), np.array(scale), k
 
 
+def somewhere(rng, count, reach):
+    """An uneven ring, and a car whose closest point is not the closest along the axes."""
+    while True:
+        angles = (np.arange(count) + rng.uniform(-0.3, 0.3, count)) * 2 * np.pi / count
+        points = (reach * np.column_stack([np.sin(angles), -np.cos(angles)])).round()
+        place = tenths(rng, -reach, reach, 2)
+        distances = np.linalg.norm(points - place, axis=1)
+        first, second = np.argsort(distances)[:2]
+        clear = distances[second] - distances[first] > 0.05
+        if clear and np.abs(points - place).sum(axis=1).argmin() != first:
+            break
+    headings = np.angle(np.exp(1j * angles)).round(1)
+    error = rng.choice([-1, 1]) * rng.uniform(1.8, 2.9)
+    pose = np.array([*place, round(headings[first] + error, 1)])
+    return pose, points, headings, (rng.permutation(count) - 2.5) / 10
+
+
+def contested(rng, scale, k, rival):
+    """Examples whose k nearest are others if `rival` turns the scaled gaps into distances."""
+    while True:
+        query, states, *_ = given = neighbours(rng, 8, scale, k)
+        gaps = np.abs(states - query) / scale
+        if set(np.argsort((gaps**2).sum(axis=1))[:k]) != set(np.argsort(rival(gaps))[:k]):
+            return given
+
+
 def test_pure_pursuit__targets_ahead(student, reference, rng):
     """The arc meets a target on either side, whichever way the car faces."""
     for side in (1, -1, 1, -1):
@@ -49,6 +77,23 @@ def test_pure_pursuit__targets_beside_and_behind(student, reference, rng):
     for bearing in (np.pi / 2, -rng.uniform(2, 2.8), rng.uniform(2, 2.8)):
         given = pursuit(rng, bearing)
         assert_close(student.pure_pursuit(*given), reference.pure_pursuit(*given))
+
+
+def test_pure_pursuit__along_the_axes(student, reference, rng):
+    """A target may be dead ahead, due north or to the west, and the inputs may be integers."""
+    x, y, far = rng.integers(1, 6, 3).tolist()
+    for heading, dx, dy in [(0, far, 0), (1, 0, far), (3, -far, 1), (0, -far, -2)]:
+        given = np.array([x, y, heading]), np.array([x + dx, y + dy])
+        assert_same(student, reference, "pure_pursuit", *given)
+
+
+def test_pure_pursuit__near_and_far(student, reference, rng):
+    """The curvature has no limit, however near or far the target is, and after any turns."""
+    for unit, turns in [(1e-4, 0), (0.1, 2), (100, -1)]:
+        pose, target = pursuit(rng, rng.choice([-1, 1]) * rng.uniform(0.5, 1.2))
+        heading = round(pose[2] + 2 * np.pi * turns, 1)
+        given = np.array([0, 0, heading]), (unit * (target - pose[:2])).round(6)
+        assert_same(student, reference, "pure_pursuit", *given, rtol=1e-4)
 
 
 def test_track_features__either_side(student, reference, rng):
@@ -65,6 +110,27 @@ def test_track_features__wrapping(student, reference, rng):
         assert_close(student.track_features(*given), reference.track_features(*given))
 
 
+def test_track_features__after_several_laps(student, reference, rng):
+    """The heading may be whole turns out either way, and `ahead` may be more than a lap."""
+    for index, turns, ahead in [(0, 2, 6), (5, -3, 14), (1, -1, 1)]:
+        pose, *track = beside(rng, index, 1, -1)
+        pose[2] = round(pose[2] + 2 * np.pi * turns, 2)
+        assert_same(student, reference, "track_features", pose, *track, ahead)
+
+
+def test_track_features__far_from_the_line(student, reference, rng):
+    """The closest point is the closest in a straight line, wherever the car is and faces."""
+    for count, reach, ahead in [(5, 6, 2), (9, 40, 4)]:
+        assert_same(
+            student, reference, "track_features", *somewhere(rng, count, reach), ahead, atol=1e-4
+        )
+    points, headings = np.array([[0, -4], [4, 2], [-4, 2]]), np.array([0.1, 2.1, -2.1])
+    pose = np.array([rng.integers(4, 7), 3, 1])
+    assert_same(
+        student, reference, "track_features", pose, points, headings, tenths(rng, 0.1, 0.9, 3), 1
+    )
+
+
 def test_knn_action__any_k(student, reference, rng):
     """The action is the mean over exactly the k nearest, for k from 1 to N."""
     for count, k in [(6, 3), (12, 4), (5, 1), (4, 4)]:
@@ -79,16 +145,62 @@ def test_knn_action__unequal_scales(student, reference, rng):
         assert_close(student.knn_action(*given), reference.knn_action(*given))
 
 
+def test_knn_action__euclidean_distance(student, reference, rng):
+    """The gaps are scaled first, then squared and added, at any size of scale."""
+    for scale, k, rival in [
+        ([1.0, 2.0, 0.5], 2, lambda gaps: gaps.sum(axis=1)),
+        ([0.2, 5.0], 3, lambda gaps: gaps**2 @ [0.2, 5.0]),
+        ([3.0, 1.0], 1, lambda gaps: gaps.max(axis=1)),
+    ]:
+        assert_same(student, reference, "knn_action", *contested(rng, scale, k, rival))
+
+
+def test_knn_action__ties(student, reference, rng):
+    """Exactly k count when distances tie, and a state equal to the query is among them."""
+    states = np.array([[0, 0], [1, 0], [-1, 0], [0, 2], [0, -2], [2, 0], [0, 2], [5, 5]])
+    # States that tie for the last place share an action, so every tie-break gives one result.
+    for k, owners in [(4, [0, 1, 2, 3, 3, 3, 3, 4]), (7, range(8)), (2, [0, 1, 1, 2, 3, 4, 5, 6])]:
+        actions, order = 3 * rng.permutation(16).reshape(8, 2)[owners], rng.permutation(8)
+        query = rng.integers(-3, 4, 2)
+        given = query, (query + states)[order], actions[order], np.ones(2), k
+        assert_same(student, reference, "knn_action", *given)
+
+
+def test_knn_action__any_sizes(student, reference, rng):
+    """k is 4 unless it is given, and there may be one feature, one example or one action part."""
+    for count, scale, k, parts in [
+        (7, [2.0], [], 3),
+        (1, [1.0, 2.0], [1], 3),
+        (6, [1.0, 3.0, 2.0], [5], 1),
+    ]:
+        query, states, _, scale, _ = neighbours(rng, count, scale, *k or [4])
+        actions = tenths(rng, -3, 3, count, parts)
+        assert_same(student, reference, "knn_action", query, states, actions, scale, *k)
+
+
+def assert_clones(student, reference, rng, probes, lengths):
+    given = probes.cloned, lengths, pull(rng)
+    got, want = student.probe(*given), reference.probe(*given)
+    assert_close(got["states"], want["states"], "states")
+    assert_close(got["actions"], want["actions"], "actions")
+    assert_close(got["pairs given to fit"], want["pairs given to fit"], FITTED)
+
+
 def test_behaviour_cloning__one_episode(student, reference, rng, probes):
     """Every state acted in is paired with the expert's action there."""
-    given = probes.cloned, [int(rng.integers(3, 6))], pull(rng)
-    assert_close(student.probe(*given), reference.probe(*given))
+    assert_clones(student, reference, rng, probes, [int(rng.integers(3, 6))])
 
 
 def test_behaviour_cloning__several_episodes(student, reference, rng, probes):
     """All the episodes are recorded, however they end, and the policy is fitted on them all."""
-    given = probes.cloned, rng.integers(1, 5, 3).tolist(), pull(rng)
-    assert_close(student.probe(*given), reference.probe(*given))
+    for lengths in (rng.integers(1, 5, 3).tolist(), [2, 2], [3, 1, 2, 2]):
+        assert_clones(student, reference, rng, probes, lengths)
+
+
+def test_behaviour_cloning__short_and_long_episodes(student, reference, rng, probes):
+    """An episode may last one step, or more than a thousand."""
+    assert_clones(student, reference, rng, probes, [1])
+    assert_same_probe(student, reference, probes.cloned_pairs, [1010], pull(rng))
 
 
 def assert_aggregates(student, reference, rng, probes, betas):
@@ -97,17 +209,19 @@ def assert_aggregates(student, reference, rng, probes, betas):
     assert_close(got["drivers"], want["drivers"], DRIVERS)
     assert_close(got["pairs"], want["pairs"], "the data, sorted, as rows of state and label,")
     assert_close(got["fitted on"], want["fitted on"], "the number of pairs in the last fit")
+    assert_close(got["pairs given to fit"], want["pairs given to fit"], FITTED)
 
 
 def test_dagger__one_round_or_none(student, reference, rng, probes):
     """The learner's states get the expert's labels, and the last fit is on all the data."""
-    for betas in ([0.0], []):
+    for betas in ([0.0], [], [1.0]):
         assert_aggregates(student, reference, rng, probes, betas)
 
 
 def test_dagger__several_rounds(student, reference, rng, probes):
     """Each round uses its own beta and the latest policy, and adds to all the earlier data."""
-    assert_aggregates(student, reference, rng, probes, [0.0, 1.0, 0.0, 0.0])
+    for betas in ([0.0, 1.0, 0.0, 0.0], [1.0, 0.0]):
+        assert_aggregates(student, reference, rng, probes, betas)
 
 
 def test_dagger__sharing_the_wheel(student, rng, probes):
@@ -123,6 +237,14 @@ def test_dagger__sharing_the_wheel(student, rng, probes):
     assert right, "Each label should be the expert's action in that same state."
 
 
+def test_dagger__a_draw_at_each_step(student, reference, rng, probes):
+    """One of the two drives each step alone, and a new draw from rng decides which."""
+    beta, strength = round(rng.uniform(0.3, 0.7), 2), pull(rng)
+    assert_same_probe(student, reference, probes.shared, beta, strength, rng)
+    given = {"lengths": [40], "betas": [0.5], "pull": strength, "rng": rng}
+    assert_draws_from_rng(student, probes.aggregated, **given)
+
+
 def test_expected_mistakes__some_recovery(student, reference, rng):
     """The result adds up the chance of a mistake at each step."""
     for horizon in (2, 7, 200):
@@ -130,12 +252,25 @@ def test_expected_mistakes__some_recovery(student, reference, rng):
         assert_close(student.expected_mistakes(*given), reference.expected_mistakes(*given))
 
 
-def test_expected_mistakes__extremes(student, reference, rng):
-    """Either probability may be 0 or 1, and the horizon may be 0."""
+def test_expected_mistakes__recovery_never_or_always(student, reference, rng):
+    """The chance of recovery may be 0 or 1."""
     epsilon, horizon = round(rng.uniform(0.01, 0.1), 3), int(rng.integers(20, 100))
-    cases = (epsilon, 0.0, horizon), (epsilon, 1.0, horizon), (0.0, 0.0, 5), (1.0, 0.5, 5)
-    for given in (*cases, (epsilon, 0.5, 0)):
-        assert_close(student.expected_mistakes(*given), reference.expected_mistakes(*given))
+    for given in [(epsilon, 0.0, horizon), (epsilon, 1.0, horizon), (epsilon / 100, 0, 150)]:
+        assert_same(student, reference, "expected_mistakes", *given)
+
+
+def test_expected_mistakes__mistakes_never_or_always(student, reference, rng):
+    """epsilon may be 0 or 1, whatever the chance of recovery."""
+    horizon = int(rng.integers(3, 30))
+    for given in [(0.0, 0.0), (1.0, 0.5), (0, 0.5), (1, 1)]:
+        assert_same(student, reference, "expected_mistakes", *given, horizon)
+
+
+def test_expected_mistakes__short_horizons(student, reference, rng):
+    """No steps make no mistakes, and one step is a mistake with probability epsilon."""
+    chances = round(rng.uniform(0.3, 0.9), 2), round(rng.uniform(0.5, 0.9), 2)
+    for horizon in (0, 1, 3):
+        assert_same(student, reference, "expected_mistakes", *chances, horizon)
 
 
 def test_track__one_round(student, reference, rng):
