@@ -12,8 +12,8 @@ def noise_loss(code: Code, gain: float, **arrays: np.ndarray) -> dict[str, Any]:
     weight = torch.tensor(gain, dtype=torch.float64, requires_grad=True)
     given = [torch.tensor(arrays[name]) for name in ("clean", "noise", "levels", "alpha_bars")]
     loss = code.noise_prediction_loss(lambda x, at: weight * x + at[:, None, None], *given)
-    if not isinstance(loss, torch.Tensor):
-        raise TypeError(f"noise_prediction_loss must return a tensor, not {type(loss).__name__}")
+    is_tensor = isinstance(loss, torch.Tensor)
+    assert is_tensor, f"noise_prediction_loss must return a tensor, not {type(loss).__name__}."
     if loss.requires_grad:
         loss.sum().backward()
     return {"value": loss, "gradient for gain": 0.0 if weight.grad is None else weight.grad}
@@ -26,11 +26,14 @@ def executed(
     views, positions = [], [first]
 
     def policy(view: np.ndarray) -> np.ndarray:
+        fitting = np.shape(view) == (n_observe, len(first))
+        assert fitting, "policy takes the latest observations as an array of shape (n_observe, O)"
         views.append(np.array(view))
         return len(views) * moves
 
     def act(action: np.ndarray) -> np.ndarray:
-        positions.append(positions[-1] + action)
+        assert np.shape(action) == moves.shape[1:], "act takes one action, of shape (D,)"
+        positions.append(positions[-1] + np.resize(action, len(first)))
         return positions[-1].copy()
 
     path = code.receding_horizon(policy, act, first, n_observe, n_execute, steps)

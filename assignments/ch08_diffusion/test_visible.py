@@ -33,6 +33,13 @@ def test_action_chunks__standing_still(student):
     assert_close(got, want)
 
 
+def test_action_chunks__valid_is_a_mask(student):
+    """valid is made of booleans, so that chunks[valid] gives the real actions."""
+    got = student.action_chunks(np.array([[5.0]]), np.array([1]), 2)
+    assert_close(got, (np.array([[[5], [0]]]), np.array([[True, False]])))
+    assert np.asarray(got[1]).dtype == bool, "valid should be booleans, so that it can mask."
+
+
 def test_temporal_ensemble__handout_example(student):
     """Predictions 1, 2 and 3, oldest first, weigh 4/7, 2/7 and 1/7. The first chunk has expired."""
     chunks = np.array([[9.0, 9, 9], [7, 8, 1], [6, 2, 5], [3, 4, 4]])[..., None]

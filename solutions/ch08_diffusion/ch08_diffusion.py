@@ -4,7 +4,8 @@ Replace each `raise NotImplementedError`, then run `robocourse check 8`.
 
 B is the size of a batch, k the length of a chunk and D the size of an action. The two losses take
 tensors and return a tensor with no dimensions. Everything else is NumPy. Noise levels j count from
-0, the faintest. No function may change an array or a tensor that it is given.
+0, the faintest. Tensors may be float32 or float64, and an array may hold integers. No function may
+change an array or a tensor that it is given.
 """
 
 from collections.abc import Callable
