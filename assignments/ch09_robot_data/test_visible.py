@@ -1,7 +1,7 @@
 """Worked examples that you can follow by hand. `pytest -k lower_rate` runs one exercise's."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close
+from robocourse.judge.compare import assert_close, assert_integers
 
 EPISODES = [np.array([[1.0, 10]]), np.array([[1.0, 30], [5, 10], [5, 30]])]
 BOUNDS = {"low": [-2, 0], "high": [6, 1]}
@@ -67,8 +67,10 @@ def test_bins_in_use__one_outlier(student):
 
 
 def test_bins_in_use__whole_range(student):
-    """Data that reaches both ends spans every bin, and no more."""
-    assert_close(student.bins_in_use(np.array([-1.0, -1, 1, 1]), 256), 256)
+    """Data that reaches both ends spans every bin, and no more. The count is an integer."""
+    count = student.bins_in_use(np.array([-1.0, -1, 1, 1]), 256)
+    assert_close(count, 256)
+    assert_integers(count, "the count")
 
 
 def test_bins_in_use__interpolated_percentiles(student):
@@ -151,8 +153,11 @@ def test_rlds_steps__handout_example(student):
 
 
 def test_rlds_steps__cut_off(student):
-    """After a time limit, the last step is not terminal."""
-    assert_close(student.rlds_steps(*EPISODE, False), table(False))
+    """After a time limit, the last step is not terminal. The flags are booleans."""
+    steps = student.rlds_steps(*EPISODE, False)
+    assert_close(steps, table(False))
+    for flag in ("is_first", "is_last", "is_terminal"):
+        assert np.asarray(steps[flag]).dtype == bool, f"{flag} should hold booleans."
 
 
 def test_rlds_steps__one_action(student):

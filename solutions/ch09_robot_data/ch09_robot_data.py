@@ -133,6 +133,7 @@ def rlds_steps(
     "is_first", "is_last" and "is_terminal". Step t has the action taken after observation t, and
     that action's reward and discount. The discount is 1, or 0 for an action that terminated the
     episode. The last step has no action, so fill its action, reward and discount with zeros.
+    The three flags are booleans.
     """
     ### BEGIN SOLUTION
     t = np.arange(len(observations))
