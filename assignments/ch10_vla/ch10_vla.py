@@ -83,7 +83,8 @@ def action_token_loss(logits: Tensor, labels: Tensor) -> Tensor:
 
     The logits at position t predict the label at position t + 1. Average over all the labels in
     the batch that are not IGNORE. There is at least one, and never in position 0. The loss must
-    stay finite for logits of 1,000. You may use anything in torch.
+    stay finite and exact for logits of 1,000, even if a label trails the best id by that much.
+    You may use anything in torch.
 
     logits: (B, T, V). labels: (B, T) ids, or IGNORE. Returns a scalar tensor, with its gradient.
     """

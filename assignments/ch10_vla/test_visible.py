@@ -1,7 +1,7 @@
 """Worked examples that you can follow by hand. `pytest -k detokenize` runs one exercise's."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close
+from robocourse.judge.compare import assert_close, assert_gradient, assert_integers
 from robokit.probes import gradients
 
 LOW, HIGH = np.array([-2, 0]), np.array([2, 10])  # the handout's robot: centimetres, and a gripper
@@ -11,7 +11,7 @@ def test_tokenize__handout_example(student):
     """With 8 bins, each dimension is cut within its own bounds."""
     tokens = student.tokenize(np.array([[0.9, 3.0], [-1.45, 9.0]]), LOW, HIGH, 8)
     assert_close(tokens, [[5, 2], [1, 7]])
-    assert np.asarray(tokens).dtype.kind in "iu", "Tokens should be integers."
+    assert_integers(tokens)
 
 
 def test_tokenize__bounds_and_beyond(student):
@@ -46,7 +46,7 @@ def test_from_text__handout_example(student):
     """The first number is the flag, and the rest are tokens."""
     found = student.from_text("0 5 2")
     assert_close(found, (False, np.array([5, 2])))
-    assert np.asarray(found[1]).dtype.kind in "iu", "Tokens should be integers."
+    assert_integers(found[1], "the array of tokens")
 
 
 def test_from_text__extra_whitespace(student):
@@ -83,7 +83,7 @@ def test_action_token_loss__handout_example(student):
     )
     assert_close(found["value"], np.log(4), "the loss")
     sixteenths = np.array([[[0, 0, 0], [1, 3, -4], [5, -7, 2], [0, 0, 0]]])
-    assert_close(found["gradient for logits"], sixteenths / 16, "the gradient")
+    assert_gradient(found["gradient for logits"], sixteenths / 16, "the gradient")
 
 
 def test_action_token_loss__unequal_prompts(student):
@@ -114,17 +114,15 @@ def test_greedy_decode__words_are_not_allowed(student, probes):
 
 
 def test_LoRALinear__starts_as_the_base(student, probes):
-    """At first b is zero and a is not, and they alone are trainable."""
-    made = student.probe(probes.fresh_adapter, 6, 4, 2)
-    assert_close(made["trainable"], 2 * (6 + 4), "the number of trainable values")
-    assert made["b"].shape == (4, 2) and not made["b"].any(), "b should be zeros, (4, 2)."
-    assert made["a"].shape == (2, 6) and made["a"].any(), "a should be random, (2, 6)."
+    """At first b is zero, and only a and b are trainable."""
+    want = {"self.base is the given layer": True, "trainable parameters": "a, b"}
+    assert_close(student.probe(probes.fresh_adapter, 6, 4, 2), want | {"b is all zeros": True})
 
 
 def test_LoRALinear__the_spread_of_a(student, probes):
-    """With 400 inputs, the standard deviation of a is near 1/20."""
-    spread = student.probe(probes.fresh_adapter, 400, 4, 2)["a"].std()
-    assert 0.3 < 20 * spread < 3, f"The spread of a is {spread:.2g}, and should be near 0.05."
+    """With 400 inputs, the mean of a is near 0 and its standard deviation near 1/20."""
+    want = {"mean of a is near 0": True, "spread of a": "about right"}
+    assert_close(student.probe(probes.start_of_a, 400, 4, 2), want)
 
 
 def test_LoRALinear__adds_the_scaled_update(student, probes):
@@ -132,7 +130,7 @@ def test_LoRALinear__adds_the_scaled_update(student, probes):
     a, b = np.array([[1, 1], [0, 1]]), np.array([[1, 0], [0, -2]])
     found = student.probe(probes.adapted, np.eye(2), np.ones(2), a, b, 6.0, np.array([[1, 2]]))
     assert_close(found["output"], [[11, -9]], "the output")
-    assert_close(found["gradient for x"], [[4, -2]], "the gradient for x")
+    assert_gradient(found["gradient for x"], [[4, -2]], "the gradient for x")
 
 
 def test_LoRALinear__no_bias(student, probes):

@@ -47,6 +47,23 @@ def action_token_loss__library(logits: Tensor, labels: Tensor) -> Tensor:
     return nn.functional.cross_entropy(logits[:, :-1].transpose(1, 2), labels[:, 1:])
 
 
+def action_token_loss__in_float32(logits: Tensor, labels: Tensor) -> Tensor:
+    rows, places = torch.nonzero(labels >= 0, as_tuple=True)
+    before = logits.float()[rows, places - 1]
+    return (before.logsumexp(1) - before[range(len(rows)), labels[rows, places]]).mean()
+
+
+def greedy_decode__row_by_row(
+    model: Callable[[Tensor], Tensor], prompt: Tensor, count: int, bins: int = 256
+) -> Tensor:
+    rows = prompt.tolist()
+    for row in rows:
+        for _ in range(count):
+            scores = model(torch.tensor([row]))[0, -1]
+            row.append(len(scores) - bins + int(scores[-bins:].argmax()))
+    return torch.tensor(rows)[:, prompt.shape[1] :]
+
+
 def greedy_decode__masks_the_words(
     model: Callable[[Tensor], Tensor], prompt: Tensor, count: int, bins: int = 256
 ) -> Tensor:
