@@ -7,15 +7,17 @@ from torch import Tensor
 
 
 class Field:
-    """The velocity a x + b tau + c."""
+    """The velocity a x + b tau + c. It notes the dtype of tau at each call."""
 
     def __init__(self, abc: list[float]) -> None:
-        self.abc, self.calls = torch.tensor(abc, dtype=torch.float64, requires_grad=True), 0
+        self.abc = torch.tensor(abc, dtype=torch.float64, requires_grad=True)
+        self.dtypes: list[str] = []
 
     def __call__(self, x: Tensor, tau: Tensor) -> Tensor:
-        if not isinstance(tau, Tensor) or tau.shape != x.shape[:1]:
-            raise ValueError("velocity needs tau as a tensor of shape (B,)")
-        self.calls += 1
+        assert isinstance(x, Tensor) and x.ndim == 3, "velocity needs x as a tensor (B, K, D)."
+        assert isinstance(tau, Tensor), "velocity needs tau as a tensor, not a plain number."
+        assert tau.shape == x.shape[:1], "velocity needs one time for each chunk: tau must be (B,)."
+        self.dtypes.append(str(tau.dtype))
         a, b, c = self.abc
         return a * x + b * tau.reshape(-1, 1, 1) + c
 
@@ -26,13 +28,46 @@ def flow_loss(
     """flow_matching_loss, where velocity(x, tau) = a x + b tau + c."""
     field = Field(abc)
     loss = code.flow_matching_loss(field, *map(torch.tensor, (actions, noise, tau)))
-    if loss.requires_grad:
-        loss.sum().backward()
-    return {"loss": loss, "gradient for a, b and c": field.abc.grad}
+    _backward(loss)
+    return {"loss": loss, "gradient for a, b and c": _gradient(field.abc)}
 
 
 def integrate(code: Code, abc: list[float], noise: np.ndarray, steps: int) -> Result:
     """euler_integrate, where velocity(x, tau) = a x + b tau + c."""
     field = Field(abc)
     chunks = code.euler_integrate(field, torch.tensor(noise), steps)
-    return {"chunks": chunks, "calls of velocity": field.calls}
+    return {"chunks": chunks, "calls of velocity": len(field.dtypes)}
+
+
+def integrate_and_note_tau(code: Code, abc: list[float], noise: np.ndarray, steps: int) -> Result:
+    """euler_integrate, where velocity(x, tau) = a x + b tau + c; and the dtype that tau has."""
+    field = Field(abc)
+    chunks = code.euler_integrate(field, torch.tensor(noise), steps)
+    return {"chunks": chunks, "dtype of tau": " and ".join(sorted(set(field.dtypes)))}
+
+
+def integrate_with_gradients(code: Code, abc: list[float], noise: np.ndarray, steps: int) -> Result:
+    """euler_integrate, where velocity(x, tau) = a x + b tau + c; and the gradients of the sum."""
+    field, start = Field(abc), torch.tensor(noise, requires_grad=True)
+    chunks = code.euler_integrate(field, start.clone(), steps)
+    _backward(chunks)
+    return {
+        "chunks": chunks,
+        "gradient for noise": _gradient(start),
+        "gradient for a, b and c": _gradient(field.abc),
+    }
+
+
+def _backward(result: Tensor) -> None:
+    assert isinstance(result, Tensor), f"The result must be a tensor, not {type(result).__name__}."
+    if not result.requires_grad:
+        return
+    try:
+        result.sum().backward()
+    except RuntimeError as error:
+        assert "inplace" not in str(error), "backward fails, as a tensor was changed in place."
+        raise
+
+
+def _gradient(leaf: Tensor) -> Tensor:
+    return torch.zeros_like(leaf) if leaf.grad is None else leaf.grad

@@ -1,7 +1,7 @@
 """Worked examples that you can follow by hand. `pytest -k block_mask` runs one exercise's."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close
+from robocourse.judge.compare import assert_close, assert_gradient
 from robokit.probes import gradients
 
 COSTS = {"encode": 0.02, "model": 0.03, "slot": 0.001, "expert": 0.002}
@@ -48,7 +48,7 @@ def test_l1_chunk_loss__no_padding(student):
     target = np.array([[[0.0, 0], [1, 1]]])
     found = student.probe(gradients, "l1_chunk_loss", ["predicted"], target=target, **given)
     assert_close(found["value"], 2.5, "the loss")
-    assert_close(found["gradient for predicted"], [[[0.25, -0.25]] * 2], "the gradient")
+    assert_gradient(found["gradient for predicted"], [[[0.25, -0.25]] * 2], "the gradient")
 
 
 def test_l1_chunk_loss__padding(student):
@@ -137,7 +137,7 @@ def test_cached_attention__large_scores(student):
     found = attend(
         student, q=[[1]], k=[[1000 - np.log(3)]], v=[[0]], prefix_k=[[1000]], prefix_v=[[8]]
     )
-    assert_close(found, [[[[6]]]])
+    assert_close(found, [[[[6]]]], atol=2e-3)
 
 
 def test_latency__tokens_and_parallel(student):

@@ -56,6 +56,14 @@ def cached_attention__library(
     return functional.scaled_dot_product_attention(q, keys, values)
 
 
+def cached_attention__float32_softmax(
+    q: Tensor, k: Tensor, v: Tensor, prefix_k: Tensor, prefix_v: Tensor
+) -> Tensor:
+    scores = q @ torch.cat([prefix_k, k], -2).mT * q.shape[-1] ** -0.5
+    weights = functional.softmax(scores, dim=-1, dtype=torch.float32).to(q.dtype)
+    return weights @ torch.cat([prefix_v, v], -2)
+
+
 def latency__counts_passes(
     scheme: str, chunk: int, dims: int, steps: int, costs: dict[str, float]
 ) -> float:

@@ -91,6 +91,7 @@ def euler_integrate(velocity: Velocity, noise: Tensor, steps: int) -> Tensor:
     """Carry noise from tau = 0 to tau = 1 in equal steps, with one call of `velocity` for each.
 
     A step uses the velocity at its start. Pass tau as a tensor of shape (B,), in noise's dtype.
+    Gradients must flow back through every step, to noise and to the parameters of `velocity`.
 
     noise: (B, K, D). Returns the chunks: (B, K, D).
     """

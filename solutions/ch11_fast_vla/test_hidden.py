@@ -2,10 +2,11 @@
 
 import numpy as np
 from robocourse.judge.compare import assert_close
-from robocourse.judge.testing import assert_same_probe
+from robocourse.judge.testing import assert_same, assert_same_probe
 from robokit.probes import gradients
 
 SCHEMES = ("autoregressive", "parallel", "iterative", "cached")
+LARGE_SCORES_ATOL = 2e-3  # float32 holds a score near 1,000 to about 1e-4
 
 
 def values(rng, *shape):
@@ -45,6 +46,20 @@ def attention_inputs(rng, batch, heads, new, cached, size):
     return given | {f"prefix_{name}": values(rng, batch, heads, cached, size) for name in "kv"}
 
 
+def in_float32(given):
+    return {name: each.astype(np.float32) for name, each in given.items()}
+
+
+def assert_same_attention(student, reference, given, wrt, atol):
+    call = gradients, "cached_attention", wrt
+    assert_close(*(each.probe(*call, **given) for each in (student, reference)), atol=atol)
+
+
+def odd_costs(rng):
+    """Costs that are not whole milliseconds, with their keys in another order."""
+    return {name: whole(rng, 101, 999) / 1e7 for name in ("slot", "expert", "model", "encode")}
+
+
 def test_causal_mask__short(student, reference, rng):
     """Each token sees itself and the tokens before it."""
     length = whole(rng, 3, 6)
@@ -53,7 +68,7 @@ def test_causal_mask__short(student, reference, rng):
 
 def test_causal_mask__any_length(student, reference, rng):
     """It works for one token and for many."""
-    for length in (1, whole(rng, 20, 40)):
+    for length in (1, 2, whole(rng, 7, 12), whole(rng, 20, 40)):
         assert_same_mask(student.causal_mask(length), reference.causal_mask(length))
 
 
@@ -66,6 +81,13 @@ def test_bidirectional_mask__long_prefix(student, reference, rng):
 def test_bidirectional_mask__any_counts(student, reference, rng):
     """It works with more slots than prefix tokens, and with only one of either."""
     for given in [(2, whole(rng, 3, 9)), (1, whole(rng, 2, 9)), (whole(rng, 2, 9), 1)]:
+        assert_same_mask(student.bidirectional_mask(*given), reference.bidirectional_mask(*given))
+
+
+def test_bidirectional_mask__equal_counts(student, reference, rng):
+    """It works with as many slots as prefix tokens, down to one of each."""
+    for count in (1, whole(rng, 3, 5)):
+        given = count, count
         assert_same_mask(student.bidirectional_mask(*given), reference.bidirectional_mask(*given))
 
 
@@ -82,6 +104,13 @@ def test_block_mask__any_number_of_blocks(student, reference, rng):
         assert_same_mask(student.block_mask(sizes), reference.block_mask(sizes))
 
 
+def test_block_mask__equal_and_single_tokens(student, reference, rng):
+    """Blocks of equal size stay apart, and a block may hold a single token."""
+    size = whole(rng, 2, 3)
+    for sizes in ([size, size], [size, 1, 4, size], [1] * whole(rng, 3, 5), [1]):
+        assert_same_mask(student.block_mask(sizes), reference.block_mask(sizes))
+
+
 def test_l1_chunk_loss__no_padding(student, reference, rng):
     """The loss is the mean absolute error, and its gradient reaches the prediction."""
     given = chunks(rng, 2, 3, 2) | {"valid": np.ones((2, 3), bool)}
@@ -92,6 +121,27 @@ def test_l1_chunk_loss__unequal_padding(student, reference, rng):
     """Every valid number in the batch counts equally, and padding not at all."""
     given = chunks(rng, 3, 4, 2) | {"valid": np.arange(4) < rng.permutation([1, 2, 4])[:, None]}
     assert_same_probe(student, reference, gradients, "l1_chunk_loss", ["predicted"], **given)
+
+
+def test_l1_chunk_loss__exact_and_small_errors(student, reference, rng):
+    """An exact prediction still counts in the mean, and a small error counts as it is."""
+    for scale in (0.1, 1e-5):
+        target, errors = values(rng, 2, 3, 4), rng.integers(-5, 6, (2, 3, 4))
+        target[0, 1], errors[0, 0], errors[1, 0, 0] = 0, 0, 3
+        given = {"predicted": (target + errors) * scale, "target": target * scale}
+        given["valid"] = np.arange(3) < np.c_[[3, 2]]
+        call = gradients, "l1_chunk_loss", []
+        found = (each.probe(*call, **given) for each in (student, reference))
+        assert_close(*found, atol=1e-5 * scale)
+
+
+def test_l1_chunk_loss__any_shape(student, reference, rng):
+    """A chunk may be all padding, of any values, and the sizes may be equal or 1."""
+    for shape, lengths in [((3, 3, 3), [2, 0, 3]), ((1, 4, 1), [1]), ((2, 1, 3), [1, 1])]:
+        given, valid = in_float32(chunks(rng, *shape)), np.arange(shape[1]) < np.c_[lengths]
+        given["target"][~valid] = 1e6
+        call = gradients, "l1_chunk_loss", ["predicted"]
+        assert_same_probe(student, reference, *call, **given, valid=valid)
 
 
 def test_film__square_shapes(student, reference, rng):
@@ -106,6 +156,21 @@ def test_film__gradients(student, reference, rng):
     """Any shape works, and gradients reach the features, gamma and beta."""
     given = {"features": values(rng, 2, 3, 4, 5)}
     given |= {"gamma": values(rng, 2, 3), "beta": values(rng, 2, 3)}
+    assert_same_probe(student, reference, gradients, "film", list(given), **given)
+
+
+def test_film__sizes_of_one(student, reference, rng):
+    """Any of B, C, H and W may be 1, and float32 works too."""
+    for shape in [(1, 3, 2, 4), (3, 1, 4, 2), (2, 3, 1, 1)]:
+        given = {"gamma": values(rng, *shape[:2]), "beta": values(rng, *shape[:2])}
+        given = in_float32(given | {"features": values(rng, *shape)})
+        assert_same_probe(student, reference, gradients, "film", [], **given)
+
+
+def test_film__any_gamma(student, reference, rng):
+    """A gamma of 0 keeps a map, -1 silences it and less flips it, and each has its gradient."""
+    given = {"features": values(rng, 1, 4, 1, 2), "beta": values(rng, 1, 4)}
+    given["gamma"] = rng.permutation([0.0, -1, -3, 20])[None]
     assert_same_probe(student, reference, gradients, "film", list(given), **given)
 
 
@@ -124,6 +189,20 @@ def test_flow_matching_loss__a_time_for_each_chunk(student, reference, probes, r
         assert_close(student.probe(*given), reference.probe(*given))
 
 
+def test_flow_matching_loss__ends_of_the_line(student, reference, probes, rng):
+    """At tau = 0 the point is the noise, at tau = 1 the actions, and the target is the same."""
+    for shape, tau in [((1, 1, 1), [0.0]), ((2, 1, 3), [1.0, 1.0])]:
+        given = field(rng), values(rng, *shape), values(rng, *shape), np.array(tau)
+        assert_same_probe(student, reference, probes.flow_loss, *given)
+
+
+def test_flow_matching_loss__float32(student, reference, probes, rng):
+    """Float32 works too, with one number in each action."""
+    arrays = values(rng, 2, 3, 1), values(rng, 2, 3, 1), rng.permutation([0.2, 0.7])
+    given = probes.flow_loss, field(rng), *(each.astype(np.float32) for each in arrays)
+    assert_close(student.probe(*given), reference.probe(*given), rtol=1e-4, atol=1e-4)
+
+
 def test_euler_integrate__few_steps(student, reference, probes, rng):
     """Each step moves by 1 / steps times the velocity at its start."""
     for steps in (2, 1, 4):
@@ -138,21 +217,53 @@ def test_euler_integrate__exactly_that_many_steps(student, reference, probes, rn
         assert_close(student.probe(*given), reference.probe(*given), rtol=1e-4, atol=1e-4)
 
 
+def test_euler_integrate__dtype_of_tau(student, reference, probes, rng):
+    """Tau has the dtype of the noise, whether that is float64 or float32."""
+    for dtype, shape in [(np.float64, (1, 2, 3)), (np.float32, (2, 3, 1))]:
+        given = probes.integrate_and_note_tau, field(rng), values(rng, *shape).astype(dtype), 3
+        assert_close(student.probe(*given), reference.probe(*given), atol=1e-4)
+
+
+def test_euler_integrate__gradients(student, reference, probes, rng):
+    """Gradients flow back through every step, to the noise and to the field's parameters."""
+    for shape, steps in [((1, 1, 2), 2), ((2, 3, 1), 5)]:
+        given = probes.integrate_with_gradients, field(rng), values(rng, *shape), steps
+        assert_close(student.probe(*given), reference.probe(*given), atol=1e-4)
+
+
 def test_cached_attention__values_and_gradients(student, reference, rng):
     """New tokens attend to the cache and to each other, and gradients reach all five inputs."""
-    for sizes in [(1, 1, 2, 3, 4), (2, 3, 4, 5, 6)]:
+    for sizes in [(1, 1, 2, 3, 4), (1, 2, 3, 1, 2), (2, 3, 4, 5, 6)]:
         given = attention_inputs(rng, *sizes)
         given["q"] = given["q"] / 4
-        assert_same_probe(student, reference, gradients, "cached_attention", list(given), **given)
+        assert_same_attention(student, reference, given, list(given), atol=1e-4)
+
+
+def test_cached_attention__any_sizes(student, reference, rng):
+    """Each example and each head stands alone, any size may be 1, and float32 works too."""
+    for sizes in [(2, 3, 1, 2, 2), (3, 1, 2, 2, 1), (1, 2, 2, 4, 3)]:
+        given = {name: (each / 2).round(1) for name, each in attention_inputs(rng, *sizes).items()}
+        given = in_float32(given) if sizes[-1] == 1 else given
+        assert_same_attention(student, reference, given, [], atol=1e-4)
 
 
 def test_cached_attention__large_scores(student, reference, rng):
     """Scores near 1,000 do not overflow."""
-    given = attention_inputs(rng, 2, 2, 3, 2, 4)
-    for name in ("q", "k", "prefix_k"):
-        given[name] = given[name] / 2
-        given[name][..., 0] = 44
-    assert_same_probe(student, reference, gradients, "cached_attention", [], **given)
+    for sizes in [(1, 1, 2, 1, 4), (2, 2, 3, 2, 4)]:
+        given = attention_inputs(rng, *sizes)
+        for name in ("q", "k", "prefix_k"):
+            given[name] = given[name] / 2
+            given[name][..., 0] = 44
+        assert_same_attention(student, reference, given, [], atol=LARGE_SCORES_ATOL)
+
+
+def test_cached_attention__rows_far_apart(student, reference, rng):
+    """One token's scores may be near 1,000 while another's are near -1,000."""
+    given = attention_inputs(rng, 1, 1, 3, 2, 4)
+    given["k"][..., 0] = given["prefix_k"][..., 0] = 44
+    given["q"] = given["q"] / 4
+    given["q"][..., 0] = 44, -44, 0
+    assert_same_attention(student, reference, given, [], atol=LARGE_SCORES_ATOL)
 
 
 def test_latency__tokens_and_parallel(student, reference, rng):
@@ -169,6 +280,20 @@ def test_latency__iterative_and_cached(student, reference, rng):
         assert_close(student.latency(*given), reference.latency(*given))
 
 
+def test_latency__counts_of_one(student, reference, rng):
+    """A chunk may be one action, an action one number, and there may be one step."""
+    counts = (1, 1, 3), (1, 4, 2), (3, 1, 1), (2, 5, 1)
+    for scheme, sizes in zip(SCHEMES, counts, strict=True):
+        assert_same(student, reference, "latency", scheme, *sizes, setting(rng)[3])
+
+
+def test_latency__any_costs(student, reference, rng):
+    """Costs are read by name, in any order, and the result is not rounded."""
+    for scheme in SCHEMES:
+        given = scheme, *setting(rng)[:3], odd_costs(rng)
+        assert_same(student, reference, "latency", *given, atol=1e-10)
+
+
 def test_throughput__every_scheme(student, reference, rng):
     """Throughput counts the actions in a chunk, per second of latency."""
     for scheme in SCHEMES:
@@ -181,6 +306,14 @@ def test_throughput__short_and_long_chunks(student, reference, rng):
     for chunk in (1, whole(rng, 30, 60)):
         given = "parallel", chunk, *setting(rng)[1:]
         assert_close(student.throughput(*given), reference.throughput(*given))
+
+
+def test_throughput__slow_and_fast_models(student, reference, rng):
+    """It is not rounded or capped, whether a chunk takes many seconds or a tiny part of one."""
+    slow = {name: whole(rng, 1, 5) for name in ("encode", "model", "slot", "expert")}
+    for scheme, costs in [("iterative", slow), ("cached", odd_costs(rng))]:
+        given = scheme, *setting(rng)[:3], costs
+        assert_same(student, reference, "throughput", *given, atol=1e-9)
 
 
 def test_calculator__any_setting(student, reference, rng):
