@@ -36,7 +36,8 @@ def optimal_policy(ref: np.ndarray, rewards: np.ndarray, beta: float) -> np.ndar
 def implicit_reward(logp: np.ndarray, ref_logp: np.ndarray, beta: float) -> np.ndarray:
     """Rewards under which this policy is the optimal one. You may add any constant to them all.
 
-    logp, ref_logp: (A,) log-probabilities under the policy and the reference. Returns (A,).
+    logp, ref_logp: (A,) log-probabilities under the policy and the reference, which may be as low
+    as -1,000. Returns (A,).
     """
     raise NotImplementedError("implicit_reward: your code goes here")
 

@@ -1,7 +1,7 @@
 """Worked examples that you can follow by hand. `pytest -k dpo_loss` runs one exercise's."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close
+from robocourse.judge.compare import assert_close, assert_gradient
 from robokit.probes import gradients
 
 REF, REWARDS = np.array([0.5, 0.3, 0.2]), np.array([0, 0.5, 1])
@@ -19,6 +19,11 @@ def dpo(student, rows, beta):
     names = "logp_chosen", "logp_rejected", "ref_logp_chosen", "ref_logp_rejected"
     columns = dict(zip(names, np.array(rows, float).T.tolist(), strict=True))
     return value_and_gradient(student, "dpo_loss", **columns, beta=beta)
+
+
+def assert_loss(got, loss, gradient):
+    assert_close(got[0], loss, "the loss")
+    assert_gradient(got[1], gradient)
 
 
 def assert_gaps(got, gaps):
@@ -82,24 +87,25 @@ def test_sequence_log_prob__two_tokens_and_padding(student):
 def test_sequence_log_prob__a_large_logit(student):
     """A token that trails by 1,000 has the log-probability -1,000."""
     given = {"logits": [[[1000.0, 0]]], "tokens": [[1]], "mask": [[True]]}
-    got = value_and_gradient(student, "sequence_log_prob", **given)
-    assert_close(got, (np.array([-1000]), np.array([[[-1, 1]]])))
+    value, gradient = value_and_gradient(student, "sequence_log_prob", **given)
+    assert_close(value, [-1000])
+    assert_gradient(gradient, [[[-1, 1]]], "the gradient for logits")
 
 
 def test_dpo_loss__handout_example(student):
     """The implicit rewards are 0.1 and -0.05, so the loss is -ln sigmoid(0.15)."""
-    assert_close(dpo(student, [[-1, -3, -2, -2.5]], 0.1), (0.620957, np.array([-0.046257])))
+    assert_loss(dpo(student, [[-1, -3, -2, -2.5]], 0.1), 0.620957, [-0.046257])
 
 
 def test_dpo_loss__at_the_reference(student):
     """Training starts at a loss of ln 2, with a gradient that raises the chosen responses."""
     got = dpo(student, [[-1, -3, -1, -3], [-4, -2, -4, -2]], 0.4)
-    assert_close(got, (np.log(2), np.array([-0.1, -0.1])))
+    assert_loss(got, np.log(2), [-0.1, -0.1])
 
 
 def test_dpo_loss__huge_gap(student):
     """Being wrong by 1,000 costs 1,000, and still has a gradient."""
-    assert_close(dpo(student, [[-2001, -1, -1, -1]], 0.5), (1000, np.array([-0.5])))
+    assert_loss(dpo(student, [[-2001, -1, -1, -1]], 0.5), 1000, [-0.5])
 
 
 def test_fpl_loss__two_axes_of_three(student):
@@ -114,7 +120,7 @@ def test_fpl_loss__a_tie(student):
     """A tie pulls the leader's scores down."""
     given = {"prefixes_1": [[[1.0]]], "prefixes_2": [[[0.0]]], "mu": [[0.5]], "labelled": [[True]]}
     got = value_and_gradient(student, "fpl_loss", **given)
-    assert_close(got, (0.813262, np.array([[[0.231059]]])))
+    assert_loss(got, 0.813262, [[[0.231059]]])
 
 
 def test_fpl_loss__huge_gaps_in_a_batch(student):
@@ -122,7 +128,7 @@ def test_fpl_loss__huge_gaps_in_a_batch(student):
     given = {"prefixes_1": np.full((2, 2, 1), 400.0), "prefixes_2": np.full((2, 2, 1), -600.0)}
     labels = {"mu": [[0.0, 1], [0, 0]], "labelled": [[True, True], [True, False]]}
     got = value_and_gradient(student, "fpl_loss", **given, **labels)
-    assert_close(got, (2000 / 3, np.array([[[1], [0]], [[1], [0]]]) / 3))
+    assert_loss(got, 2000 / 3, np.array([[[1], [0]], [[1], [0]]]) / 3)
 
 
 def test_standardise_scores__two_axes(student):

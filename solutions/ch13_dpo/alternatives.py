@@ -19,6 +19,12 @@ def optimal_policy__shifted_rewards(ref: Array, rewards: Array, beta: float) -> 
     return tilted / sum(tilted)
 
 
+def optimal_policy__in_float32(ref: Array, rewards: Array, beta: float) -> Array:
+    return (
+        (torch.tensor(ref).float().log() + torch.tensor(rewards).float() / beta).softmax(0).numpy()
+    )
+
+
 def implicit_reward__first_is_zero(logp: Array, ref_logp: Array, beta: float) -> Array:
     return beta * (logp - logp[0]) - beta * (ref_logp - ref_logp[0])
 
@@ -26,6 +32,11 @@ def implicit_reward__first_is_zero(logp: Array, ref_logp: Array, beta: float) ->
 def sequence_log_prob__cross_entropy(logits: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
     targets = tokens.masked_fill(~mask, -100)
     return -torch.nn.CrossEntropyLoss(reduction="none")(logits.transpose(1, 2), targets).sum(1)
+
+
+def sequence_log_prob__in_float32(logits: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
+    own = logits.float().take_along_dim(tokens[..., None], -1).squeeze(-1)
+    return torch.where(mask, own - logits.float().logsumexp(-1), 0).sum(-1)
 
 
 def dpo_loss__two_rewards(
