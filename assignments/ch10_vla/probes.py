@@ -1,6 +1,7 @@
 """Functions that tests run beside your code, to give it a model or look inside a layer."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -30,7 +31,7 @@ def _model(table: np.ndarray, by_place: bool) -> Callable[[Tensor], Tensor]:
     return model
 
 
-def _adapter(code: Code, base: nn.Linear, rank: int, alpha: float) -> nn.Module:
+def _adapter(code: Code, base: nn.Linear, rank: int, alpha: float) -> Any:
     layer = code.LoRALinear(base, rank, alpha)
     shapes = {"a": (rank, base.in_features), "b": (base.out_features, rank)}
     for name, shape in shapes.items():
