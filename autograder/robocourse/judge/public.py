@@ -29,8 +29,8 @@ class PublicTests:
         self.ladder = read_ladder(chapter.folder) if ladder is None else ladder
         deciding: dict[str, list[Case]] = {}
         every: dict[str, list[Case]] = {}
-        for name, tests in self.visible.items():
-            rungs = self.ladder.get(name, [])
+        for name in (each.name for each in chapter.exercises if each.name in self.visible):
+            tests, rungs = self.visible[name], self.ladder.get(name, [])
             deciding[name] = [*tests, *(rung for rung in rungs if rung.decides)]
             every[name] = [*tests, *rungs]
         self.deciding = Bench(chapter.folder, deciding, reference)

@@ -122,7 +122,7 @@ def write_chapter(folder, chapter):
         f"assignments/{chapter}/figures.py": filled(FIGURES, chapter),
         f"assignments/{chapter}/test_visible.py": filled(TESTS, chapter, numbers=[1.0]),
         f"solutions/{chapter}/{chapter}.py": reference,
-        f"solutions/{chapter}/diagnoses.json": "[]",
+        f"assignments/{chapter}/diagnoses.json": "[]",
     }
     write_tree(folder, files)
 
