@@ -1,6 +1,7 @@
 """Says what sets the failing inputs apart from those that pass."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -28,14 +29,18 @@ def condition_of(seen: list[RungOutcome]) -> Diagnosis | None:
         return None
     counts = [_counts(each.inputs) for each in seen]
     varied = {name for name in counts[0] if len({each.get(name) for each in counts}) > 1}
-    met = [set(_conditions(each.inputs, varied)) for each in [*failing, *passing]]
-    found = sorted(set.intersection(*met[: len(failing)]).difference(*met[len(failing) :]))
+    shared = set.intersection(*(set(_conditions(each.inputs, varied)) for each in failing))
+    met_by_passing = Counter(c for each in passing for c in set(_conditions(each.inputs, varied)))
+    found = sorted(each for each in shared if not met_by_passing[each])
     if not _is_more_than_one_test(failing, passing):
         found = [each for each in found if not each.incidental]
+    if not found:  # a bug in a special case may happen to do no harm on a few of its inputs
+        lucky = min(len(failing) // 3, len(passing) - FEWEST)
+        found = sorted(c for c in shared if not c.incidental and met_by_passing[c] <= lucky)
     if not 0 < len(found) <= MOST_CONDITIONS:
         return None
     where = " and ".join(each.text for each in found)
-    says = f"Of {len(seen)} public inputs, it is wrong only on the {len(failing)} where {where}."
+    says = f"It is wrong only when {where}, on {len(failing)} of {len(seen)} public inputs."
     return Diagnosis("wrong_in_one_case" if len(found) == 1 else None, says)
 
 
