@@ -1,12 +1,16 @@
-"""Answers that the tests' authors did not write, from the newest batch."""
+"""Answers that the tests' authors did not write."""
 
 import os
+from contextlib import closing
 
 import pytest
 from robocourse.model.course import Course
-from support import ROOT, chapter
+from robocourse.model.submission import Submission
+from robocourse.staff.grader.grader import Grader
+from robocourse.staff.sandbox import machine
+from support import ROOT, chapter, failing
 
-from unseen import NEWEST, graded_batch
+from unseen import HERE, NEWEST, graded_batch
 
 
 @pytest.mark.parametrize("name", Course.load(ROOT).entries)
@@ -20,3 +24,12 @@ def test_right_answers_get_full_marks_and_wrong_ones_cost_only_their_own_exercis
         if each.is_right != (each.mark.status == "passed") or each.others_lost
     ]
     assert misjudged == []
+
+
+@pytest.mark.parametrize("name", Course.load(ROOT).entries)
+def test_a_whole_file_of_right_answers_gets_full_marks_under_five_secrets(name):
+    submission = Submission.read(HERE / "whole_files" / f"{name}.py")
+    with closing(machine.confined(chapter(name), trains=False)) as runner:
+        for secret in map(str, range(5)):
+            result = Grader(chapter(name), runner, secret, functions_only=True).grade(submission)
+            assert (failing(result), result.notes, result.flags) == ({}, [], [])

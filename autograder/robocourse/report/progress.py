@@ -56,7 +56,7 @@ def _next_step(out: Console, chapter: Chapter, result: ChapterResult) -> str:
         _exercise(out, name, result.items[name], result.file)
         return f"For a hint: robocourse hint {short} {name}"
     if result.warnings:
-        out.print(text("Fix first: what the warnings above name. It runs only here.", "bold"))
+        out.print(text("Deal with the warnings above before you hand in.", "bold"))
         return ""
     shown = [each for each in chapter.findings if each.name in result.items]
     if unanswered := [each for each in shown if result.items[each.name].status != "pending"]:
