@@ -45,7 +45,9 @@ def gradients(code: Code, name: str, wrt: list[str], **arguments: Any) -> dict[s
         for key, value in arguments.items()
         if isinstance(value, np.ndarray)
     }
-    value = getattr(code, name)(**arguments | tensors)
+    # Copies, because torch would refuse a change in place to a tensor that collects a gradient.
+    copies = {key: tensor.clone() for key, tensor in tensors.items()}
+    value = getattr(code, name)(**arguments | copies)
     is_tensor = isinstance(value, torch.Tensor)
     assert is_tensor, f"{name} must return a tensor, not {type(value).__name__}."
     if value.requires_grad:

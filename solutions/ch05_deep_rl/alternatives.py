@@ -126,7 +126,7 @@ def gae__forwards(
 def ppo_clip_loss__by_sign(
     log_prob: Tensor, old_log_prob: Tensor, advantage: Tensor, clip_eps: float
 ) -> Tensor:
-    r = torch.exp(log_prob - old_log_prob)
+    r = log_prob.exp() / old_log_prob.exp()
     held = torch.where(advantage > 0, r.clamp(max=1 + clip_eps), r.clamp(min=1 - clip_eps))
     return torch.mean(-held * advantage)
 

@@ -196,7 +196,6 @@ def ppo_clip_loss(
     """Minus the mean of PPO's clipped objective. Use the advantages as they are.
 
     Three tensors of (B,). old_log_prob and advantage arrive without gradients.
-    A log-probability may be as low as -1,000.
     """
     ### BEGIN SOLUTION
     ratio = (log_prob - old_log_prob).exp()

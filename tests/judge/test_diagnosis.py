@@ -139,6 +139,25 @@ def test_a_right_value_with_no_gradient_is_named_in_the_students_terms(judged):
     assert not [word for word in ("wrt", "'value'", "Part ", "name = ") if word in text]
 
 
+@pytest.mark.parametrize(
+    ("body", "mistake"),
+    [
+        ("loss = _right(c, r, *a); c += 1; return loss", "changes_its_argument"),
+        ("return _right(c, r, *a) + (0 * c).abs().sqrt().sum()", "gradient_is_nan"),
+    ],
+)
+def test_a_slip_with_tensors_keeps_most_marks(graded, body, mistake):
+    source = chapter("13").reference.read_text("utf-8") + "\n_right = dpo_loss\n"
+    source += (
+        "def dpo_loss(logp_chosen, logp_rejected, ref_logp_chosen, ref_logp_rejected, beta):\n"
+    )
+    source += (
+        "    c, r, *a = logp_chosen, logp_rejected, ref_logp_chosen, ref_logp_rejected, beta\n"
+    )
+    mark = graded(f"{source}    {body}", "13").items["dpo_loss"]
+    assert (mark.mistake, mark.score) == (mistake, 0.75 * mark.max_score)
+
+
 def test_a_wrong_item_of_a_tuple_is_called_by_its_place(judged):
     body = "actions, v = policy_iteration(p, r, gamma, tol)\nreturn actions, v + np.sin(v) + 3"
     text = mark_text(judged(with_body("value_iteration", body)).items["value_iteration"])

@@ -11,6 +11,7 @@ import numpy as np
 from robokit.chapters import import_from
 from robokit.experiment import final
 
+from robocourse.judge.compare import is_gradient
 from robocourse.judge.mismatch import Mismatch, Slip, SlipKind, listener
 from robocourse.runner import wire
 from robocourse.runner.calls import BadResultError, perform
@@ -104,7 +105,7 @@ def _has_nan(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.dtype.kind == "f" and bool(np.isnan(value).any())
     if isinstance(value, dict):
-        value = list(value.values())
+        value = [each for key, each in value.items() if not is_gradient(key)]
     if isinstance(value, list | tuple):
         return any(_has_nan(each) for each in value if type(each) is not int)
     return isinstance(value, float) and math.isnan(value)

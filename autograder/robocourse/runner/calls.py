@@ -134,6 +134,8 @@ def _state(value: Any) -> object:
         return value.shape, value.tobytes()
     if isinstance(value, list | tuple):
         return [each if type(each) in (int, str, bool) else _state(each) for each in value]
+    if isinstance(value, dict):
+        return _state(list(value.items()))
     if type(value) is float:
         return value.hex()
     return getattr(value, "_version", None)  # a tensor counts its in-place changes

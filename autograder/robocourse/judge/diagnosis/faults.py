@@ -7,6 +7,7 @@ import numpy as np
 from robocourse.judge.code import NotANumberError
 from robocourse.judge.compare import as_numbers
 from robocourse.judge.diagnosis.evidence import Diagnosis, RungOutcome
+from robocourse.judge.ladder import Rung
 from robocourse.judge.mismatch import Mismatch, Slip, SlipKind
 from robocourse.judge.trial import Failure, Trial
 from robocourse.runner.messages import Cause
@@ -16,7 +17,9 @@ LARGE = 80  # exp of this overflows or vanishes in float32
 
 def slip_in(trial: Trial) -> Diagnosis | None:
     """For code whose values are all right."""
-    slips = [each.error for each in trial.failures if isinstance(each.error, Slip)]
+    # A rung has a whole gradient on random inputs, where a worked example may have one entry.
+    failures = sorted(trial.failures, key=lambda each: not isinstance(each.case, Rung))
+    slips = [each.error for each in failures if isinstance(each.error, Slip)]
     if trial.serious or not slips:
         return None
     first = slips[0].mismatch
@@ -66,6 +69,14 @@ def largest_in(value: Any) -> float:
 
 def _gradient_fault(what: str, mismatches: list[Mismatch]) -> Diagnosis:
     start = f"The values are right, but {what}"
+    if any(as_numbers(each.actual) is None for each in mismatches):
+        return Diagnosis("wrong_gradient", f"{start} is wrong.")
+    if all(np.isnan(each.actual).any() for each in mismatches):
+        return Diagnosis(
+            "gradient_is_nan",
+            f"{start} contains NaN. A step such as log(0), sqrt(0) or an overflow has no finite "
+            "slope, even if its result is masked out later.",
+        )
     if not any(np.any(each.actual) for each in mismatches):
         return Diagnosis(
             "gradient_is_lost",
