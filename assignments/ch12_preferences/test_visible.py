@@ -1,7 +1,7 @@
 """Worked examples that you can follow by hand. `pytest -k ranking_pairs` runs one exercise's."""
 
 import numpy as np
-from robocourse.judge.compare import assert_close
+from robocourse.judge.compare import assert_close, assert_gradient
 from robokit.probes import gradients
 
 
@@ -10,6 +10,11 @@ def loss_and_gradient(student, first, second, mu):
     arrays = {name: np.array(value, float) for name, value in given.items()}
     got = student.probe(gradients, "bradley_terry_loss", ["rewards_1"], **arrays)
     return got["value"], got["gradient for rewards_1"]
+
+
+def assert_loss(got, loss, gradient):
+    assert_close(got[0], loss, "the loss")
+    assert_gradient(got[1], gradient, "the gradient for rewards_1")
 
 
 def test_path_features__a_staircase(student):
@@ -39,18 +44,18 @@ def test_preference_probability__large_returns(student):
 def test_bradley_terry_loss__handout_example(student):
     """With a lead of 1, a win costs 0.313 and a defeat 1.313."""
     got = loss_and_gradient(student, [[1, 2]] * 2, [[2, 0]] * 2, [1, 0])
-    assert_close(got, (0.813262, np.array([[-0.134471] * 2, [0.365529] * 2])))
+    assert_loss(got, 0.813262, [[-0.134471] * 2, [0.365529] * 2])
 
 
 def test_bradley_terry_loss__a_tie(student):
     """A tie pulls the leader's rewards down."""
     got = loss_and_gradient(student, [[1, 2]], [[2, 0]], [0.5])
-    assert_close(got, (0.813262, np.array([[0.231059] * 2])))
+    assert_loss(got, 0.813262, [[0.231059] * 2])
 
 
 def test_bradley_terry_loss__huge_gap(student):
     """Being wrong by 1,000 costs 1,000, and still has a gradient."""
-    assert_close(loss_and_gradient(student, [[1000]], [[0]], [0]), (1000, np.ones((1, 1))))
+    assert_loss(loss_and_gradient(student, [[1000]], [[0]], [0]), 1000, [[1]])
 
 
 def test_ranking_pairs__three_items(student):
