@@ -15,7 +15,9 @@ class Mismatch(AssertionError):
     def __init__(
         self, what: str, problem: str, actual: Any, expected: Any, rtol: float = 0, atol: float = 0
     ) -> None:
-        self.what, self.sentence = what, f"{what[:1].upper()}{what[1:]} {problem}."
+        # A single word is a name from the docstring, such as v, so it keeps its spelling.
+        self.what = f"the returned {what}" if what.isidentifier() else what
+        self.sentence = f"{self.what[:1].upper()}{self.what[1:]} {problem}."
         super().__init__(self.sentence)
         self.actual, self.expected, self.rtol, self.atol = actual, expected, rtol, atol
         self.draws = 0  # if `actual` holds shares of random draws, how many draws

@@ -113,3 +113,10 @@ def test_a_roster_brings_all_that_was_filed_under_a_number_even_if_it_was_remove
     desk.grades("remove", "1001")
     desk.grade(download, "--roster", desk.file("r.csv", canvas_roster(("ada", 1001, ""))))
     assert desk.exported("csv")[1:] == [["ada", "Ada", "14", "35", "85"]]
+
+
+def test_a_time_for_a_group_that_has_handed_in_nothing_is_passed_over(desk):
+    roster = desk.file("r.csv", "id,group\na,owls\nb,owls\nc,foxes\n")
+    times = desk.file("t.csv", "student,time\nowls,2027-03-07 12:00\nc,2027-03-06 12:00\n")
+    desk.grade(desk.file("class", folders(c=RIGHT)), "--roster", roster, "--times", times)
+    assert desk.finals() == {"a": None, "b": None, "c": 12.6}

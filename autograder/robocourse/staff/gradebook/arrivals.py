@@ -153,11 +153,15 @@ def read_times(path: Path, term: Term, chapter: str) -> dict[str, datetime]:
             labels[hand_in.sender.label].add(student)
             if hand_in.team:
                 groups[squash(hand_in.sender.name or hand_in.sender.label)].add(student)
+    on_roster = term.class_list.groups(chapter)
     for row in filter(lambda row: row.get(column), rows):
         try:
             who = row.get(*sheets.STUDENT)
             students = labels.get(who) or groups.get(squash(who))
-            if not students or term.class_list.everyone.known_as(who):
+            is_student = term.class_list.everyone.known_as(who)
+            if not students and not is_student and squash(who) in on_roster:
+                continue  # a group that has handed in nothing yet
+            if not students or is_student:
                 students = {term.resolve(who)}
             time = parse_time(row.get(column), term.course.zone)
         except (ValueError, InputError) as error:
