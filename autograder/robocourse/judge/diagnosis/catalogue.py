@@ -22,9 +22,6 @@ FILE_NAME = "diagnoses.json"
 TIMEOUT = "timeout"
 SAMPLED = 12  # values that are kept of a test's wrong result
 PLACE = re.compile(r" \(([^()]*, )?line \d+\)")
-# Code that matches a mistake on most inputs, but not all, needs this many different wrong values.
-FEWEST_VALUES = 4
-SHARE_OF_KNOWN, SHARE_OF_SEEN = 0.75, 0.8
 
 
 class Symptom(Struct, array_like=True):
@@ -45,7 +42,6 @@ class KnownMistake(Struct):
     name: str
     says: str
     symptoms: Symptoms
-    general: bool = False  # made by `build` from the reference, and not by the author
 
     @property
     def is_endless(self) -> bool:
@@ -63,23 +59,18 @@ def signature_of(trial: Trial) -> str:
 
 
 def look_up(trial: Trial, known: list[KnownMistake]) -> KnownMistake | None:
-    """The one best match. Two different mistakes that fit equally well name nothing."""
-    seen = symptoms_of(trial)
-    fits = [(fit, each) for each in known if (fit := _fit(seen, each.symptoms))]
-    fits = [(fit, each) for fit, each in fits if fit[0] == 1 or not each.general]
-    best = max((fit for fit, _ in fits), default=None)
-    winners = {each.name: each for fit, each in fits if fit == best}
-    return winners.popitem()[1] if len(winners) == 1 else None
+    """The one nearest match. Two different mistakes that fit equally well name nothing."""
+    found = matches(symptoms_of(trial), known)
+    return found[0] if len({each.name for each in found}) == 1 else None
 
 
-def is_taken(symptoms: Symptoms, known: list[KnownMistake]) -> bool:
-    """Whether a known mistake fails in just this way."""
-    fits = (_fit(symptoms, each.symptoms) for each in known)
-    return any(fit and fit[0] == 1 for fit in fits)
-
-
-def distinct_values(symptoms: Symptoms) -> int:
-    return len({tuple(each.values) for each in symptoms.values() if each.values})
+def matches(seen: Symptoms, known: list[KnownMistake]) -> list[KnownMistake]:
+    """The nearest of the mistakes that fail the very same cases, with the same results."""
+    if all(symptom.how == TIMEOUT for symptom in seen.values()):
+        return []  # any endless loop looks like any other
+    alike = [each for each in known if each.symptoms.keys() == seen.keys()]
+    gaps = [max(_gap(seen[key], each.symptoms[key]) for key in seen) for each in alike]
+    return [each for each, gap in zip(alike, gaps, strict=True) if gap == min(gaps) and gap <= 1]
 
 
 def read_catalogue(folder: Path) -> list[KnownMistake]:
@@ -98,22 +89,6 @@ def catalogue_text(known: list[KnownMistake]) -> str:
         record = msgspec.structs.asdict(each) | {"symptoms": symptoms}
         lines.append(msgspec.json.encode(record).decode())
     return "[\n" + ",\n".join(lines) + "\n]\n"
-
-
-def _fit(seen: Symptoms, known: Symptoms) -> tuple[float, float] | None:
-    """None if the mistake does not explain what was seen. Otherwise, higher is better."""
-    needed = max(SHARE_OF_KNOWN * len(known), SHARE_OF_SEEN * len(seen))
-    if len(shared := seen.keys() & known.keys()) < needed:
-        return None
-    gaps = {key: _gap(seen[key], known[key]) for key in shared}
-    agreed = {key: seen[key] for key, gap in gaps.items() if gap <= 1}
-    # Any endless loop looks like any other.
-    if all(symptom.how == TIMEOUT for symptom in agreed.values()):
-        return None
-    exact = len(agreed) == len(seen) == len(known)
-    if not exact and (len(agreed) < needed or distinct_values(agreed) < FEWEST_VALUES):
-        return None
-    return len(agreed) / len(seen.keys() | known.keys()), -max(gaps[key] for key in agreed)
 
 
 def _gap(seen: Symptom, known: Symptom) -> float:

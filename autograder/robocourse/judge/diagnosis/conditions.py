@@ -67,8 +67,6 @@ def _conditions(inputs: dict[str, Any], varied: set[str]) -> Iterator[Condition]
     for (first, a), (second, b) in itertools.permutations(counts.items(), 2):
         if a > b:
             yield Condition(f"{first} is greater than {second}")
-        if a > b > 0 and a % b and second in inputs:
-            yield Condition(f"{first} is not a multiple of {second}")
 
 
 def _counts(inputs: dict[str, Any]) -> dict[str, int]:
@@ -84,11 +82,8 @@ def _is_a_sequence(value: Any) -> bool:
 
 
 def _about_a_number(name: str, value: float) -> Iterator[Condition]:
-    for special in (0, 1):
-        if value == special:
-            yield Condition(f"{name} is {special}", incidental=False)
-        else:
-            yield Condition(f"{name} is not {special}")
+    if value in (0, 1):
+        yield Condition(f"{name} is {value:g}", incidental=False)
     if value < 0:
         yield Condition(f"{name} is negative")
 
@@ -96,8 +91,6 @@ def _about_a_number(name: str, value: float) -> Iterator[Condition]:
 def _about_a_sequence(name: str, value: Any) -> Iterator[Condition]:
     if len(value) < 2:
         yield Condition(f"len({name}) is {len(value)}", incidental=len(value) > 0)
-    else:
-        yield Condition(f"len({name}) is more than 1")
     try:
         array = np.asarray(value)
     except ValueError:

@@ -20,6 +20,8 @@ from robocourse.staff.authoring.recording import record_rungs
 from robocourse.staff.authoring.trying import AnswerTester
 from robocourse.staff.grader.hidden import hidden_bench
 
+FEWEST_VALUES = 4
+
 
 def build(chapter: Chapter, runner: Runner, redraw: bool = False) -> list[Path]:
     """Returns the files that changed."""
@@ -63,11 +65,11 @@ def _catalogue(chapter: Chapter, public: PublicTests, tester: AnswerTester) -> l
         trial = tester.study(public, mistake, hasty=True)
         symptoms = catalogue.symptoms_of(trial)
         # Nobody has checked that it is a real mistake, so only its wrong values may point to it.
-        telling = catalogue.distinct_values(symptoms) >= catalogue.FEWEST_VALUES
+        telling = len({tuple(s.values) for s in symptoms.values() if s.values}) >= FEWEST_VALUES
         ends = all(each.cause is not Cause.TIMEOUT for each in trial.failures)
-        if telling and ends and not catalogue.is_taken(symptoms, known[mistake.exercise]):
+        if telling and ends and not catalogue.matches(symptoms, known[mistake.exercise]):
             entry = mistake.exercise, mistake.name, mistake.says, symptoms
-            known[mistake.exercise].append(KnownMistake(*entry, general=True))
+            known[mistake.exercise].append(KnownMistake(*entry))
     return [each for mistakes in known.values() for each in mistakes]
 
 
