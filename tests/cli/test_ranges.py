@@ -81,7 +81,7 @@ def test_a_requirement_has_a_floor_and_admits_the_tested_version(line):
 
 
 def test_a_students_copy_asks_for_the_same_ranges():
-    student = tomllib.loads(bundle._pyproject())["project"]
+    student = tomllib.loads(bundle._pyproject(bundle.TOOL))["project"]
     theirs = {"base": student["dependencies"]} | student["optional-dependencies"]
     for name, lines in GROUPS.items():
         assert set(map(Requirement, theirs[name])) == set(map(Requirement, lines))

@@ -16,6 +16,13 @@ FILE = "ch03_bellman.py"
 COPIED = re.sub(r".*###.*\n", "", chapter("3").reference.read_text("utf-8"))
 RIGHT = with_constants(COPIED, {"WHY_ARROWS_SETTLE": "Only the order of the values matters."})
 STUB = chapter("3").stub.read_text("utf-8")
+# A hidden test that the reference passes and RIGHT fails, as their written answers differ.
+STRICT_TEST = """
+def test_q_backup__new(student, reference, rng):
+    from robocourse.runner.calls import constants
+    own, right = (each.probe(constants, ["WHY_ARROWS_SETTLE"]) for each in (student, reference))
+    assert own == right
+"""
 POLICY = """format = 1
 title = "Test course"
 timezone = "America/Los_Angeles"

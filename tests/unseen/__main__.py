@@ -1,4 +1,4 @@
-"""`python -m unseen [BATCH [CHAPTER ...]]` prints each answer that needs a look, and the figures."""
+"""`python -m unseen [BATCH [CHAPTER ...]]` prints notable answers, and the figures."""
 
 import os
 import sys

@@ -18,6 +18,7 @@ from support.files import (
     FILE,
     POLICY,
     RIGHT,
+    STRICT_TEST,
     edit,
     grade,
     scratch_course,
@@ -143,7 +144,7 @@ def test_a_written_answer_with_points_is_pending_until_it_is_marked(course, tmp_
 @pytest.mark.parametrize(("options", "final"), [((), 13.67), (("--never-lower",), 14)])
 def test_a_regrade_lists_who_moved_and_can_refuse_to_lower(small, course, options, final):
     with (course / "solutions/ch03_bellman/test_hidden.py").open("a") as tests:
-        tests.write('\ndef test_q_backup__new(student, rng):\n    """New."""\n    assert False\n')
+        tests.write(STRICT_TEST)
     shutil.rmtree(small.parent / "class/ada")  # the gradebook has her file
     output = regrade(small, *options)
     assert shown(small)["ada"]["score"] == final

@@ -6,7 +6,7 @@ import pytest
 from robocourse.staff.authoring.stubs import with_constants
 from support import chapter
 from support.desk import PARTLY, Desk, again, canvas_roster, folders, rows_of
-from support.files import RIGHT, scratch_course, with_body
+from support.files import RIGHT, STRICT_TEST, scratch_course, with_body
 
 WRITTEN = "WHY_ARROWS_SETTLE"
 
@@ -169,7 +169,7 @@ def test_an_exam_counts_in_the_total_and_is_never_dropped(desk):
 def test_never_lower_holds_when_the_tests_go_back_to_an_earlier_version(desk):
     tests = desk.course / "solutions/ch03_bellman/test_hidden.py"
     lenient = tests.read_text("utf-8")
-    strict = lenient + "\ndef test_q_backup__new(student, rng):\n    assert False\n"
+    strict = lenient + STRICT_TEST
     download = desk.file("class", folders(ada=RIGHT))
     for text, options, final in [
         (strict, [], 13.67),

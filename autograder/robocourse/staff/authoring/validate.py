@@ -200,7 +200,7 @@ class Validator:
         elif found.name != mistake.name:
             yield f"The mistake {label} is called {found.name}. {REBUILD}"
         elif found.says != mistake.says:
-            yield f"diagnoses.json has other words for {label}. {REBUILD}"
+            yield f"diagnoses.json is out of date for {label}. {REBUILD}"
         else:
             self.named += 1
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from robocourse.errors import InputError
 from robocourse.files import read_text
 from robocourse.model.chapter import Chapter
-from robocourse.model.submission import Block, UnreadableError, blocks_of
+from robocourse.model.submission import Block, UnreadableError
 from robocourse.report.terminal import counted
 from robocourse.runner.statements import statements_of
 from robocourse.staff.authoring import answers
@@ -38,7 +38,7 @@ def similar_pairs(term: Term, chapter: Chapter) -> list[Pair]:
     if not importlib.util.find_spec("copydetect"):
         raise InputError("This needs copydetect: pip install copydetect")
     known = [read_text(chapter.stub), read_text(chapter.reference)]
-    known += [each.code for each in answers.alternatives(chapter) + answers.mistakes(chapter)]
+    known += [each.code for each in answers.alternatives(chapter)]
     expected = {mark for source in known for mark in _fingerprints([Block(None, source)])}
 
     owners: dict[int, list[str]] = defaultdict(list)
@@ -100,9 +100,10 @@ def _one_for_each_team(term: Term, chapter: Chapter) -> dict[str, HandIn]:
 
 def _blocks(term: Term, hand_in: HandIn) -> list[Block]:
     try:
-        return blocks_of(term.ledger.files.read(hand_in.files[hand_in.file]))
+        source = hand_in.submission(term.ledger.files.read).source()
     except UnreadableError:
         return []
+    return [*(Block(None, text) for text in source.modules.values()), *source.blocks]
 
 
 def _fingerprints(blocks: list[Block]) -> set[int]:
