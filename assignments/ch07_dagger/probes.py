@@ -90,7 +90,7 @@ def aggregated(
     code: Code, lengths: list[int], betas: list[float], pull: float, rng: np.random.Generator
 ) -> dict[str, Any]:
     """dagger on the line in probes.py, from two demonstrated pairs, with these episode lengths."""
-    line, shown = Line(lengths, pull), np.array([[-1.0, 0, 0], [-1, 1, pull]])
+    line, shown = Line(lengths, pull), np.array([[-1, 0, 0], [-1, 1, pull]])
     labels = np.array([line.expert(state) for state in shown])
     result = code.dagger(line, line.expert, line.fit, shown, labels, betas, rng)
     policy, states, actions = three_parts(result)

@@ -90,9 +90,9 @@ def test_end_effector_poses__handout_example(student):
 
 
 def test_end_effector_poses__two_steps(student):
-    """Each step stands alone: the arm points straight up, then bends to the left."""
-    joints = np.array([[1, 0], [1, 1]]) * np.pi / 2
-    want = [[0, 3, np.pi / 2], [-1, 2, np.pi]]
+    """Each step stands alone: the arm points straight up, then only its last link does."""
+    joints = np.array([[1, 0], [0, 1]]) * np.pi / 2
+    want = [[0, 3, np.pi / 2], [2, 1, np.pi / 2]]
     assert_close(student.end_effector_poses(joints, np.array([2.0, 1])), want)
 
 

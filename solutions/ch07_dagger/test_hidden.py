@@ -73,10 +73,12 @@ def test_pure_pursuit__targets_ahead(student, reference, rng):
 
 
 def test_pure_pursuit__targets_beside_and_behind(student, reference, rng):
-    """The same formula holds for a target beside or behind the car."""
+    """The same formula holds for a target beside or behind the car, whose pose may be integers."""
     for bearing in (np.pi / 2, -rng.uniform(2, 2.8), rng.uniform(2, 2.8)):
         given = pursuit(rng, bearing)
         assert_close(student.pure_pursuit(*given), reference.pure_pursuit(*given))
+    given = np.array([2, 3, 1]), tenths(rng, -3, 0, 2) + 0.05
+    assert_same(student, reference, "pure_pursuit", *given)
 
 
 def test_pure_pursuit__along_the_axes(student, reference, rng):
@@ -94,6 +96,7 @@ def test_pure_pursuit__near_and_far(student, reference, rng):
         heading = round(pose[2] + 2 * np.pi * turns, 1)
         given = np.array([0, 0, heading]), (unit * (target - pose[:2])).round(6)
         assert_same(student, reference, "pure_pursuit", *given, rtol=1e-4)
+    assert_same(student, reference, "pure_pursuit", tenths(rng, 1, 3, 3) + 0.05, np.array([-2, 5]))
 
 
 def test_track_features__either_side(student, reference, rng):
@@ -108,6 +111,9 @@ def test_track_features__wrapping(student, reference, rng):
     for index, side, ahead in [(3, 1, 1), (4, -1, 3)]:
         given = *beside(rng, index, side, 1), ahead
         assert_close(student.track_features(*given), reference.track_features(*given))
+    points, headings = np.array([[0, -4], [4, 2], [-4, 2]]), np.array([0.1, 2.1, -2.1])
+    given = np.array([rng.integers(4, 7), 3, 1]), points, headings, tenths(rng, 0.1, 0.9, 3), 1
+    assert_same(student, reference, "track_features", *given)
 
 
 def test_track_features__after_several_laps(student, reference, rng):
@@ -126,9 +132,17 @@ def test_track_features__far_from_the_line(student, reference, rng):
         )
     points, headings = np.array([[0, -4], [4, 2], [-4, 2]]), np.array([0.1, 2.1, -2.1])
     pose = np.array([rng.integers(4, 7), 3, 1])
-    assert_same(
-        student, reference, "track_features", pose, points, headings, tenths(rng, 0.1, 0.9, 3), 1
-    )
+    for given in [
+        (pose, points + 0.25, headings, tenths(rng, 0.1, 0.9, 3), np.int64(2)),
+        (pose + 0.25, points, np.array([0, 2, -2]), rng.permutation([-1, 2, 3]), 1),
+    ]:
+        assert_same(student, reference, "track_features", *given)
+
+
+def assert_keeps_fractions(student, reference, rng, query, states):
+    """Integers beside floats, where cutting off the fractions changes which state is nearest."""
+    given = np.array(query), np.array(states), rng.permutation(6).reshape(3, 2) / 4
+    assert_same(student, reference, "knn_action", *given, np.array([2, 3]), np.int64(1))
 
 
 def test_knn_action__any_k(student, reference, rng):
@@ -164,6 +178,7 @@ def test_knn_action__ties(student, reference, rng):
         query = rng.integers(-3, 4, 2)
         given = query, (query + states)[order], actions[order], np.ones(2), k
         assert_same(student, reference, "knn_action", *given)
+    assert_keeps_fractions(student, reference, rng, [1.9, 0], [[1, 0], [2, 0], [5, 9]])
 
 
 def test_knn_action__any_sizes(student, reference, rng):
@@ -176,6 +191,7 @@ def test_knn_action__any_sizes(student, reference, rng):
         query, states, _, scale, _ = neighbours(rng, count, scale, *k or [4])
         actions = tenths(rng, -3, 3, count, parts)
         assert_same(student, reference, "knn_action", query, states, actions, scale, *k)
+    assert_keeps_fractions(student, reference, rng, [2, 0], [[2.8, 0], [1.7, 0], [5, 9]])
 
 
 def assert_clones(student, reference, rng, probes, lengths):
@@ -203,8 +219,10 @@ def test_behaviour_cloning__short_and_long_episodes(student, reference, rng, pro
     assert_same_probe(student, reference, probes.cloned_pairs, [1010], pull(rng))
 
 
-def assert_aggregates(student, reference, rng, probes, betas):
-    given = probes.aggregated, rng.integers(2, 5, len(betas)).tolist(), betas, pull(rng), rng
+def assert_aggregates(student, reference, rng, probes, betas, kind=float):
+    # The learner's third state is the first with a fraction.
+    lengths = rng.integers(3 if kind is int else 2, 5, len(betas)).tolist()
+    given = probes.aggregated, lengths, betas, kind(pull(rng)), rng
     got, want = student.probe(*given), reference.probe(*given)
     assert_close(got["drivers"], want["drivers"], DRIVERS)
     assert_close(got["pairs"], want["pairs"], "the data, sorted, as rows of state and label,")
@@ -220,19 +238,20 @@ def test_dagger__one_round_or_none(student, reference, rng, probes):
 
 def test_dagger__several_rounds(student, reference, rng, probes):
     """Each round uses its own beta and the latest policy, and adds to all the earlier data."""
-    for betas in ([0.0, 1.0, 0.0, 0.0], [1.0, 0.0]):
-        assert_aggregates(student, reference, rng, probes, betas)
+    assert_aggregates(student, reference, rng, probes, [0.0, 1.0, 0.0, 0.0])
+    # The betas and the demonstrated states are integers here.
+    assert_aggregates(student, reference, rng, probes, [1, 0], int)
 
 
 def test_dagger__sharing_the_wheel(student, rng, probes):
     """At each step the expert drives with probability beta, and it labels every step."""
     beta, strength = round(rng.uniform(0.2, 0.3), 2), pull(rng)
-    got = student.probe(probes.aggregated, [1000], [beta], strength, rng)
+    got = student.probe(probes.aggregated, [1010], [beta], strength, rng)
     drivers, pairs = got["drivers"], got["pairs"]
     assert np.isin(drivers, [0, 2]).all(), "Each action should be the expert's or the learner's."
     assert len(set(drivers)) == 2, "One driver took every step of the episode."
     assert_frequencies(drivers > 0, [beta, 1 - beta], "driver (0: expert, 1: learner)")
-    assert len(pairs) == 1002, "The data should hold the demonstrations and one pair for each step."
+    assert len(pairs) == 1012, "The data should hold the demonstrations and one pair for each step."
     right = np.allclose(pairs[:, 3], strength - pairs[:, 2] / 2, atol=1e-4)
     assert right, "Each label should be the expert's action in that same state."
 
@@ -255,7 +274,11 @@ def test_expected_mistakes__some_recovery(student, reference, rng):
 def test_expected_mistakes__recovery_never_or_always(student, reference, rng):
     """The chance of recovery may be 0 or 1."""
     epsilon, horizon = round(rng.uniform(0.01, 0.1), 3), int(rng.integers(20, 100))
-    for given in [(epsilon, 0.0, horizon), (epsilon, 1.0, horizon), (epsilon / 100, 0, 150)]:
+    for given in [
+        (epsilon, 0.0, horizon),
+        (epsilon, 1.0, np.int64(horizon)),
+        (epsilon / 100, 0, 150),
+    ]:
         assert_same(student, reference, "expected_mistakes", *given)
 
 

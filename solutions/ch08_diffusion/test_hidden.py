@@ -34,14 +34,14 @@ def test_mse_action__uneven_modes(student, reference, rng):
 
 def test_mse_action__inside(student, reference, rng):
     """Inside the obstacle the clearance is negative, and integer waypoints are not rounded."""
-    given = rng.permutation(6).reshape(3, 2), rng.permutation([2, 4, 7]), tenths(rng, 2, 3, 2), 6.0
+    given = rng.permutation(6).reshape(3, 2), rng.permutation([1, 6, 30]), tenths(rng, 2, 3, 2), 6
     assert_same(student, reference, "mse_action", *given)
 
 
 def test_mse_action__any_sizes(student, reference, rng):
     """There may be any number of modes and dimensions, and a mode may never have been shown."""
     for counts, size in [([7], 3), ([2, 5, 1], 1), ([3, 0, 8], 5)]:
-        given = signed(rng, len(counts), size), np.array(counts), tenths(rng, 4, 6, size)
+        given = signed(rng, len(counts), size), np.array(counts), rng.integers(4, 7, size)
         assert_same(student, reference, "mse_action", *given, hundredths(rng, 0.2, 0.5))
 
 
@@ -68,12 +68,12 @@ def test_action_chunks__zeros_and_long_chunks(student, reference, rng):
     """A zero action is a real one, and k may exceed the length of the data."""
     actions = signed(rng, 4, 3)
     actions[1] = 0
-    assert_same(student, reference, "action_chunks", actions, np.array([3, 3, 3, 1]), 5)
+    assert_same(student, reference, "action_chunks", actions, np.array([3, 3, 3, 1]), np.int64(5))
 
 
 def test_action_chunks__any_episode_numbers(student, reference, rng):
     """Episode numbers need not rise or be consecutive, and 0 is a number like any other."""
-    for episodes in ([5, 5, 2, 0, 0], [0, 0, 0], [0, 7, 7, 3, 3, 9]):
+    for episodes in ([5, 5, 2, 0, 0], [0, 0, 0], [0, 700, 700, 3, 3, 9]):
         actions = signed(rng, len(episodes), 1)
         assert_same(student, reference, "action_chunks", actions, np.array(episodes), 4)
 
@@ -118,7 +118,7 @@ def test_temporal_ensemble__smallest_cases(student, reference, rng):
 
 def test_temporal_ensemble__any_m(student, reference, rng):
     """m may be 0, small or large, and the weights do not depend on how long the episode is."""
-    for n, k, m in [(4, 3, 0.0), (6, 5, 0.01), (45, 2, 20.0)]:
+    for n, k, m in [(4, 3, 0), (6, 5, 0.01), (45, 2, 20.0), (3, 4, 1)]:
         assert_same(student, reference, "temporal_ensemble", signed(rng, n, k, 1), m)
 
 
@@ -141,6 +141,12 @@ def test_cvae_loss__padding(student, reference, rng):
     """Padding counts neither in the sum of the errors nor in their number."""
     for lengths in ([3, 1], [2, 3, 1]):
         assert_cvae(student, reference, rng, lengths)
+    # Only valid says what counts: a target of 0 does, and so does an exact prediction.
+    given = {"predicted": signed(rng, 1, 4, 1), "target": np.zeros((1, 4, 1)), "beta": 0.5}
+    given["predicted"][0, 0] = 0
+    given |= {"valid": np.array([[True, False, True, True]])}
+    given |= {"mu": signed(rng, 1, 2), "log_var": tenths(rng, -1, 1, 1, 2)}
+    assert_loss(student, reference, float, gradients, "cvae_loss", [], **given)
 
 
 def test_cvae_loss__any_batch(student, reference, rng):
@@ -153,7 +159,8 @@ def test_cvae_loss__any_beta_and_width(student, reference, rng):
     """beta may be 0 or large, and the encoder's Gaussian may be very narrow or very wide."""
     assert_cvae(student, reference, rng, [3, 3], size=1, latent=1, beta=0.0)
     log_var = (tenths(rng, -1, 1, 1, 2) + [-35, 5]).round(1)
-    assert_cvae(student, reference, rng, [3], latent=2, beta=10.0, log_var=log_var)
+    assert_cvae(student, reference, rng, [3], latent=2, beta=10, log_var=log_var)
+    assert_cvae(student, reference, rng, [3], latent=1, log_var=tenths(rng, 21, 22, 1, 1))
 
 
 def assert_noise_loss(student, reference, probes, rng, *shape, dtype=float, **changes):
@@ -224,6 +231,9 @@ def test_mixture_noise__any_mixture(student, reference, rng):
         means, stds = signed(rng, len(weights), 3), tenths(rng, 0.5, 2, len(weights))
         given = tenths(rng, -2, 2, 2, 3), alpha_bar, np.array(weights), means, stds
         assert_same(student, reference, "mixture_noise", *given)
+    # A component of almost no weight, with means and standard deviations that are integers.
+    rare = np.array([1, 1e-20]), np.array([[0], [10]]), np.array([1, 1])
+    assert_same(student, reference, "mixture_noise", tenths(rng, 7.2, 7.8, 1, 1), 0.64, *rare)
 
 
 def assert_ddpm(student, reference, rng, j, *shape):
@@ -248,15 +258,18 @@ def test_ddpm_step__ends_of_a_real_schedule(student, reference, rng):
     """A beta may be almost 0 or almost 1, and a large result is not clipped."""
     betas = np.array([0.0006, 0.001, 0.2, 0.5, 0.75, 0.999])
     for j in (0, 1, 5):
-        given = tenths(rng, 2, 4, 2), tenths(rng, -1, 1, 2), j, betas, signed(rng, 2)
+        given = tenths(rng, 2, 4, 2) * [1, -1], tenths(rng, -1, 1, 2), j, betas, signed(rng, 2)
         assert_same(student, reference, "ddpm_step", *given, rtol=1e-4, atol=1e-4)
 
 
 def test_ddpm_step__smallest_cases(student, reference, rng):
-    """There may be a single level or a single number."""
+    """There may be a single level or a single number, and x may hold integers."""
     for j, betas in [(0, [hundredths(rng, 0.1, 0.5)]), (2, [0.1, 0.2, 0.3])]:
         given = signed(rng, 1, 1), signed(rng, 1, 1), j, np.array(betas), signed(rng, 1, 1)
         assert_same(student, reference, "ddpm_step", *given)
+    for j in np.array([0, 2]):
+        x, eps, noise = rng.integers(1, 5, 2), signed(rng, 2), signed(rng, 2)
+        assert_same(student, reference, "ddpm_step", x, eps, j, np.array([0.1, 0.2, 0.3]), noise)
 
 
 def test_ddim_step__between_levels(student, reference, rng):
@@ -271,12 +284,14 @@ def test_ddim_step__to_the_end(student, reference, rng):
     """With alpha_bar_to = 1 it returns the clean action, unclipped."""
     given = tenths(rng, 2, 4, 3, 2), tenths(rng, -1, 1, 3, 2), hundredths(rng, 0.2, 0.6), 1.0
     assert_same(student, reference, "ddim_step", *given)
+    given = rng.integers(-5, -1, 3), rng.integers(1, 3, 3), hundredths(rng, 0.2, 0.6), 1
+    assert_same(student, reference, "ddim_step", *given)
 
 
 def test_ddim_step__from_pure_noise(student, reference, rng):
     """alpha_bar may be almost 0, and the huge clean action that this implies is not clipped."""
     for alpha_bar, alpha_bar_to in [(2e-7, hundredths(rng, 0.02, 0.2)), (1e-3, 0.9995)]:
-        given = tenths(rng, 2, 4, 3), tenths(rng, -1, 1, 3), alpha_bar, alpha_bar_to
+        given = tenths(rng, 2, 4, 3) * [1, -1, 1], tenths(rng, -1, 1, 3), alpha_bar, alpha_bar_to
         assert_same(student, reference, "ddim_step", *given)
 
 

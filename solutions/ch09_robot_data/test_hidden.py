@@ -15,6 +15,8 @@ def test_fit_statistics__z_score_and_min_max(student, reference, rng):
     """Each dimension's bounds come from all the steps of all the episodes together."""
     for method in ("z-score", "min-max"):
         assert_same(student, reference, "fit_statistics", episodes(rng, 2, 4), method)
+    mixed = [rng.integers(-2, 3, (2, 2)), tenths(rng, 3, 5, 2, 2) * [[1], [-1]] + 0.05]
+    assert_same(student, reference, "fit_statistics", mixed, "min-max")
 
 
 def test_fit_statistics__percentiles(student, reference, rng):
@@ -26,7 +28,7 @@ def test_fit_statistics__percentiles(student, reference, rng):
 def test_fit_statistics__integers_and_single_steps(student, reference, rng):
     """Integer actions round nothing, a repeated step counts each time, and T or D may be 1."""
     for method, size in zip(METHODS, (2, 4, 1), strict=True):
-        steps = rng.permutation(60)[: 4 * size].reshape(4, size) - 70
+        steps = np.sort(rng.permutation(19)[: 4 * size].reshape(4, size), axis=0) - 70
         given = [steps[:1], steps[[1, 1, 2]], steps[2:]]
         assert_same(student, reference, "fit_statistics", given, method)
     assert_same(student, reference, "fit_statistics", episodes(rng, 1), "percentile")
@@ -37,6 +39,8 @@ def test_fit_statistics__tiny_and_constant_dimensions(student, reference, rng):
     for method in METHODS:
         steps = np.c_[rng.permutation(30)[:5] / 1e9, np.zeros(5)]
         assert_same(student, reference, "fit_statistics", [steps], method, atol=1e-13)
+    # For these, rounding puts the mean square below the squared mean.
+    assert_same(student, reference, "fit_statistics", [np.tile([0.1, 0.2, 0.4], (3, 1))], "z-score")
 
 
 def saved(rng, clip):
@@ -56,6 +60,7 @@ def test_normalise__saved_bounds(student, reference, rng):
     """The saved bounds go to -1 and 1, and values beyond are clipped only if stats says so."""
     for clip in (True, False):
         assert_same(student, reference, "normalise", wide(rng, 6), saved(rng, clip))
+    assert_same(student, reference, "normalise", wide(rng, 6).astype(int), saved(rng, np.True_))
 
 
 def test_normalise__constant_dimension(student, reference, rng):
@@ -89,6 +94,7 @@ def test_denormalise__beyond_the_bounds(student, reference, rng):
     """Outputs return to the robot's units, and are clipped only if stats says so."""
     for clip in (True, False):
         assert_same(student, reference, "denormalise", wide(rng, 2), saved(rng, clip))
+    assert_same(student, reference, "denormalise", wide(rng, 4).astype(int), saved(rng, np.True_))
 
 
 def test_denormalise__constant_dimension(student, reference, rng):
@@ -156,6 +162,8 @@ def test_bins_in_use__percentiles_before_clipping(student, reference, rng):
     for outer in ([2.5], [-1.8]):
         scaled = clear_of_edges(rng, 200, -0.5, 0.5, 5, outer)
         assert_same(student, reference, "bins_in_use", scaled, 200)
+    for side in (1, -1):
+        assert_same(student, reference, "bins_in_use", side * rng.integers(2, 6, 3), np.int64(10))
 
 
 def test_bins_in_use__on_an_edge(student, reference, rng):
@@ -190,6 +198,7 @@ def test_end_effector_poses__whole_numbers(student, reference, rng):
     for given in [
         (rng.integers(1, 4, (2, 4)), tenths(rng, 0.2, 0.9, 4)),
         (tenths(rng, -2, 2, 4, 2), rng.permutation(3)[:2] + 1),
+        (rng.integers(-3, 0, (1, 2)), rng.permutation(3)[:2] + 1),
     ]:
         assert_same(student, reference, "end_effector_poses", *given)
 
@@ -221,7 +230,7 @@ def test_delta_actions__large_turns(student, reference, rng):
 
 def test_delta_actions__any_frame(student, reference, rng):
     """The frame may point anywhere, poses may be integers, and a pause is a move of 0."""
-    for unit, angle in [(1.0, 0.0), (0.001, -2.0), (2.5, 4.0)]:
+    for unit, angle in [(1.0, 0.0), (0.001, -2.0), (2.5, 4.0), (2, 1)]:
         places = rng.permutation(90)[:6].reshape(3, 2) - 40
         poses = np.c_[places, rng.permutation([-3, 1, 2]), rng.permutation([0, 1, 80])]
         assert_same(student, reference, "delta_actions", poses[[0, 1, 1, 2]], unit, angle)
@@ -239,7 +248,7 @@ def test_lower_rate__whole_groups(student, reference, rng):
 
 def test_lower_rate__a_short_last_group(student, reference, rng):
     """The actions left over at the end make one more."""
-    for count, factor in [(5, 3), (7, 2), (2, 5)]:
+    for count, factor in [(5, 3), (7, 2), (2, 5), (9, np.int64(4))]:
         assert_same(student, reference, "lower_rate", moves(rng, count, 3), factor)
 
 
@@ -277,13 +286,16 @@ def test_rlds_steps__cut_off(student, reference, rng):
 
 
 def test_rlds_steps__other_sizes_and_types(student, reference, rng):
-    """O and D may be 1, actions or rewards may be integers, and terminated may be NumPy's bool."""
+    """O and D may be 1, any array may hold integers, and terminated may be NumPy's bool."""
     for terminated in (np.True_, np.False_):
         actions, rewards = rng.integers(1, 9, (3, 1)), tenths(rng, -9, -1, 3) + 0.05
         if terminated:
             actions, rewards = actions / -4, rng.permutation([0, -3, 2])
         given = tenths(rng, -9, 9, 4, 1), actions, rewards, terminated
         assert_same(student, reference, "rlds_steps", *given)
+    _, actions, rewards, _ = episode(rng, 2, True)
+    given = rng.integers(1, 9, (3, 2)), actions + 0.05, rewards + 0.05, True
+    assert_same(student, reference, "rlds_steps", *given)
 
 
 def test_rlds_steps__boolean_flags(student, reference, rng):
@@ -303,6 +315,9 @@ def test_transitions__several_episodes(student, reference, rng):
     """No transition crosses episodes, and only reaching a terminal step counts as terminated."""
     for plans in ([(2, True), (1, False)], [(3, False), (1, True), (2, True)]):
         assert_same(student, reference, "transitions", joined(reference, rng, *plans))
+    for key in ("observation", "action"):
+        steps = joined(reference, rng, (1, False), (2, True))
+        assert_same(student, reference, "transitions", steps | {key: steps[key].astype(int)})
 
 
 def test_transitions__is_last_never_set(student, reference, rng):
@@ -342,7 +357,7 @@ def test_mixture_weights__tempered(student, reference, rng):
 
 def test_mixture_weights__extremes(student, reference, rng):
     """Power 0 ignores size, power 1 follows it, and a weight of 0 leaves a dataset out."""
-    for power in (0.0, 1.0):
+    for power in (0.0, 0, 1):
         given = rng.permutation(6)[:3] + 2, rng.permutation([0, 2, 5]), power
         assert_same(student, reference, "mixture_weights", *given)
 

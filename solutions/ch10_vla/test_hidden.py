@@ -66,6 +66,8 @@ def test_tokenize__bounds_and_beyond(student, rng):
         actions = np.stack([low, high, low - rng.integers(5, 9, 3), high + rng.integers(5, 9, 3)])
         expected = np.tile([[0], [bins - 1]], (2, 3))
         assert_exactly(student.tokenize(actions, low, high, bins), expected)
+    # These are too large for any integer type, so they must be clipped while they are floats.
+    assert_exactly(student.tokenize(np.array([1e20, -1e20, 1e20]), low, high, 10), [9, 0, 9])
 
 
 def test_tokenize__default_bins_and_any_scale(student, reference, rng):
@@ -246,6 +248,8 @@ def test_action_token_loss__any_labels(student, reference, rng):
     logits, labels = labelled(rng, [1, 4, 3], 4, 2)
     labels[0] = -100, 0, -100, 1
     assert_same_loss(student, reference, logits, labels)
+    # The softmax covers the whole vocabulary, also when that is more than 256 action ids.
+    assert_same_loss(student, reference, *labelled(rng, [1], 2, 300), wrt=[])
 
 
 def test_action_token_loss__huge_logits(student, reference, rng):
@@ -266,7 +270,7 @@ def test_action_token_loss__sure_and_wrong(student, reference, rng):
 
 def test_greedy_decode__follows_its_own_output(student, reference, probes, rng):
     """Each id is the best after the whole prompt and every id written so far."""
-    for batch, count in [(1, 3), (5, 7)]:
+    for batch, count in [(1, 3), (5, 9)]:
         table = rng.permuted(np.tile(np.arange(9.0), (11, 1)), axis=1)
         table[:, :3] -= 10
         given = probes.decode, table, rng.integers(3, size=(batch, 4)), count, 6

@@ -212,7 +212,7 @@ def test_euler_integrate__few_steps(student, reference, probes, rng):
 
 def test_euler_integrate__exactly_that_many_steps(student, reference, probes, rng):
     """Rounding in the step size never adds a step or drops one."""
-    for steps in (10, 7, 49):
+    for steps in (10, np.int64(7), 49):
         given = probes.integrate, field(rng), values(rng, 3, 4, 2), steps
         assert_close(student.probe(*given), reference.probe(*given), rtol=1e-4, atol=1e-4)
 
@@ -282,7 +282,7 @@ def test_latency__iterative_and_cached(student, reference, rng):
 
 def test_latency__counts_of_one(student, reference, rng):
     """A chunk may be one action, an action one number, and there may be one step."""
-    counts = (1, 1, 3), (1, 4, 2), (3, 1, 1), (2, 5, 1)
+    counts = np.array([(1, 1, 3), (1, 4, 2), (3, 1, 1), (2, 5, 1)])
     for scheme, sizes in zip(SCHEMES, counts, strict=True):
         assert_same(student, reference, "latency", scheme, *sizes, setting(rng)[3])
 

@@ -27,6 +27,9 @@ def test_path_features__heading_back(student, reference, rng):
         [-rng.integers(2, 5, 5).cumsum(), rng.integers(1, 3, 5) * [1, 0, 1, 0, 1]]
     )
     assert_same(student, reference, "path_features", path, tenths(rng, -3, 3, 2), 0.5)
+    # A path that ends where it began, with nothing but integers.
+    closed = np.array([[0, 0], [3, 1], [1, 4], [0, 0]]) + rng.integers(-3, 4, 2)
+    assert_same(student, reference, "path_features", closed, rng.integers(8, 12, 2), 2)
 
 
 def test_path_features__straight_on_and_back(student, reference, rng):
@@ -46,6 +49,7 @@ def test_path_features__loops_and_ends(student, reference, rng):
         (spiral[:3], spiral[0] + [0.3, 0.1], 2.0),
         (spiral, spiral[-1], 0.5),
         (spiral[::-1] / 10_000, tenths(rng, 1, 2, 2), 0.001),
+        (spiral[2:], rng.integers(-1, 2, 2), 1),
     ]:
         assert_same(student, reference, "path_features", path, vase, dt, atol=1e-4)
 
@@ -54,6 +58,9 @@ def test_preference_probability__with_and_without_noise(student, reference, rng)
     """The higher return is preferred, less surely by a noisy rater."""
     for noise in (0.0, round(rng.uniform(0.1, 0.4), 2)):
         given = *tenths(rng, -2, 2, 2, 4), noise
+        assert_same(student, reference, "preference_probability", *given)
+    mixed = rng.integers(-2, 3, 2), tenths(rng, -2, 2, 2) + 0.05
+    for given in (mixed, mixed[::-1]):
         assert_same(student, reference, "preference_probability", *given)
 
 
@@ -72,7 +79,7 @@ def test_preference_probability__wide_gaps(student, reference, rng):
 
 def test_preference_probability__integers_and_pure_noise(student, reference, rng):
     """Returns may be integers or equal, and a rater may toss a coin most of the time, or always."""
-    for noise in (0.0, round(rng.uniform(0.6, 0.9), 1), 1.0):
+    for noise in (0, round(rng.uniform(0.6, 0.9), 1), 1):
         first = rng.integers(-5, 6, 3)
         given = first, first + rng.integers(1, 4, 3) * [1, 0, -1], noise
         assert_same(student, reference, "preference_probability", *given)
@@ -156,7 +163,7 @@ def test_fit_reward_model__large_and_small_features(student, reference, rng):
 
 def test_fit_reward_model__slow_descent(student, reference, rng):
     """A small feature beside a large one takes thousands of steps to settle."""
-    gaps = np.repeat([[round(rng.uniform(15, 17), 1), 0], [0, -1]], 4, axis=0)
+    gaps = np.repeat([[round(rng.uniform(20, 21), 1), 0], [0, -1]], 4, axis=0)
     given = gaps, np.zeros((8, 2)), np.array([1.0, 1, 1, 0] * 2), 0.01
     assert_same(student, reference, "fit_reward_model", *given, atol=3e-3)
 
@@ -164,7 +171,7 @@ def test_fit_reward_model__slow_descent(student, reference, rng):
 def test_fit_reward_model__few_pairs(student, reference, rng):
     """There may be one pair or one feature, and features may be integers or the same in both."""
     second = rng.integers(1, 5, (1, 4))
-    given = second + rng.integers(1, 3, 4) * [1, 0, -1, 1], second, np.zeros(1), 0.3
+    given = second + rng.integers(1, 3, 4) * [1, 0, -1, 1], second, np.array([0]), 0.3
     assert_same(student, reference, "fit_reward_model", *given, atol=3e-3)
     second = tenths(rng, 20, 30, 3, 1)
     given = second + tenths(rng, 1, 2, 3, 1) * [[1], [0], [-1]], second, np.array([1, 1, 0.5]), 0.1
@@ -181,14 +188,14 @@ def test_kl_penalised_reward__episodes(student, reference, rng):
 
 def test_kl_penalised_reward__single_steps(student, reference, rng):
     """An episode of one step gets both the charge and the score, which may be an integer."""
-    given = rng.integers(1, 6, 4), *tenths(rng, -3, -0.1, 2, 4, 1), 1.5
+    given = rng.integers(1, 6, 4), *tenths(rng, -3, -0.1, 2, 4, 1), 2
     assert_same(student, reference, "kl_penalised_reward", *given)
 
 
 def test_kl_penalised_reward__extremes(student, reference, rng):
     """Beta may be 0, a score may be negative, and an action may be very unlikely under either."""
     logs = tenths(rng, -3, -0.1, 2, 3, 2)
-    assert_same(student, reference, "kl_penalised_reward", tenths(rng, -9, -1, 3), *logs, 0.0)
+    assert_same(student, reference, "kl_penalised_reward", tenths(rng, -9, -1, 3), *logs, 0)
     logs = -rng.integers(1, 9, (2, 1, 4)) - np.array([[[30.0, 0, 800, 0]], [[0, 30, 800, 0]]])
     assert_same(student, reference, "kl_penalised_reward", tenths(rng, -90, -20, 1), *logs, 0.25)
 

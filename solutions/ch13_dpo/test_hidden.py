@@ -78,7 +78,7 @@ def test_kl_objective__certain_and_unchanged_policies(student, reference, rng):
     """The policy may be certain or equal the reference, rewards be integers, and beta above 1."""
     ref, rewards = shares(rng, 4), rng.permutation(8)[:4] - 9
     for policy in (rng.permutation([1, 0, 0, 0]), ref):
-        assert_same(student, reference, "kl_objective", policy, ref, rewards, 2.5)
+        assert_same(student, reference, "kl_objective", policy, ref, rewards, 3)
 
 
 def test_optimal_policy__random_rewards(student, reference, rng):
@@ -122,7 +122,7 @@ def test_implicit_reward__undoes_the_optimum(student, reference, probes, rng):
 
 def test_implicit_reward__large_beta(student, reference, probes, rng):
     """With a large beta, a small change of policy stands for a large reward."""
-    assert_recovers(student, reference, probes, shares(rng, 5), tenths(rng, -9, 9, 5), 8.0)
+    assert_recovers(student, reference, probes, shares(rng, 5), tenths(rng, -9, 9, 5), 8)
 
 
 def test_implicit_reward__very_unlikely_options(student, reference, probes, rng):
@@ -131,6 +131,9 @@ def test_implicit_reward__very_unlikely_options(student, reference, probes, rng)
         logs = (np.append(np.log(shares(rng, 2)).round(6), each) for each in lowest)
         given = probes.centred_rewards, *logs, leash(rng)
         assert_close(student.probe(*given), reference.probe(*given), atol=LARGE_ATOL)
+    logp = np.array([0.0, -rng.integers(900, 990), -rng.integers(900, 990)])
+    given = probes.centred_rewards, logp, logp[::-1], leash(rng)
+    assert_close(student.probe(*given), reference.probe(*given), atol=LARGE_ATOL)
 
 
 def test_sequence_log_prob__prompts_and_padding(student, reference, rng):
@@ -209,7 +212,7 @@ def test_dpo_loss__long_responses(student, reference, rng):
 def test_dpo_loss__one_pair_and_any_beta(student, reference, rng):
     """The batch may be one pair, beta may be above 1 or very small, and float32 works too."""
     logs = tenths(rng, -2, -0.1, 4, 1) - np.c_[[2, 0, 0, 0]]
-    assert_dpo(student, reference, logs, 3.0)
+    assert_dpo(student, reference, logs, 3)
     assert_dpo(student, reference, tenths(rng, -60, -1, 4, 5).astype(np.float32), 0.01)
 
 
@@ -260,6 +263,9 @@ def test_standardise_scores__a_constant_axis(student, reference, rng):
     """An axis with no spread is only shifted, and integer scores are not rounded."""
     dataset = np.column_stack([rng.permutation(20)[:4], np.full(4, rng.integers(1, 5))])
     assert_same(student, reference, "standardise_scores", rng.integers(5, 30, (3, 2)), dataset)
+    # The mean of these is exact, but their mean square is not the square of that mean.
+    dataset = np.c_[rng.permutation(9)[:3] / 4, np.full(3, 5.1)]
+    assert_same(student, reference, "standardise_scores", rng.integers(10, 30, (2, 2)), dataset)
 
 
 def test_standardise_scores__tiny_spreads(student, reference, rng):
@@ -284,12 +290,14 @@ def test_conditioned_policy__noisy_data(student, reference, rng):
     """It answers each query from the least-squares fit, which has an intercept."""
     given = varied_inputs(rng, 8, 3), tenths(rng, 1, 4, 8, 2), tenths(rng, -2, 2, 4, 3)
     assert_same(student, reference, "conditioned_policy", *given)
+    given = varied_inputs(rng, 4, 2), rng.permutation(9)[:4, None], rng.integers(1, 4, (2, 2))
+    assert_same(student, reference, "conditioned_policy", *given, atol=1e-4)
 
 
 def test_conditioned_policy__beyond_the_data(student, reference, rng):
     """A query outside the data gives an action outside the data."""
     inputs = rng.permutation(9)[:5, None]
-    given = inputs, 2 * inputs + tenths(rng, 3, 5, 5, 1), np.array([[-4], [15]])
+    given = inputs, 2 * inputs + tenths(rng, 3, 5, 5, 1), np.array([[-4.5], [15]])
     assert_same(student, reference, "conditioned_policy", *given)
 
 
