@@ -90,10 +90,13 @@ def test_similarity_finds_a_disguised_copy_and_no_short_right_answer(course, tmp
     write_tree(
         tmp_path / "class", {f"{n}/{FILE}": with_body("q_backup", b) for n, b in bodies.items()}
     )
+    write_tree(tmp_path / "class", {f"verbatim/{FILE}": RIGHT})
     before = grade(course, tmp_path / "class", tmp_path / "out", "--functions-only")
     lines = robocourse("grades", "similar", tmp_path / "out", 3).stdout.splitlines()
     assert [line.split()[:2] for line in lines[1:-2]] == [["copy", "original"]]
-    assert "public reference: generated-" in lines[-2] and "brief" not in lines[-2]
+    assert (
+        "public reference: " in lines[-2] and "verbatim" in lines[-2] and "brief" not in lines[-2]
+    )
     page = (tmp_path / "out/ch03_bellman/similar.html").read_text()
     assert re.findall(r"def (\w+)", page) == ["q_backup"] * 2 and "# mine" in page
     assert grade(course, tmp_path / "class", tmp_path / "out", "--functions-only") == before

@@ -38,7 +38,7 @@ def similar_pairs(term: Term, chapter: Chapter) -> list[Pair]:
     if not importlib.util.find_spec("copydetect"):
         raise InputError("This needs copydetect: pip install copydetect")
     known = [read_text(chapter.stub), read_text(chapter.reference)]
-    known += [each.code for each in answers.alternatives(chapter)]
+    known += [each.code for each in answers.alternatives(chapter) + answers.mistakes(chapter)]
     expected = {mark for source in known for mark in _fingerprints([Block(None, source)])}
 
     owners: dict[int, list[str]] = defaultdict(list)
