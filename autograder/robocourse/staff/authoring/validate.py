@@ -173,7 +173,7 @@ class Validator:
 
     def _alternatives(self) -> Iterator[str]:
         for answer in self.alternatives:
-            for trial in (self._hidden(answer), self._tester.study(self._public, answer)):
+            for trial in self._both(answer):
                 if why := _why_it_fails(trial):
                     yield f"The alternative {answer.exercise}__{answer.name} fails {why}"
 
@@ -181,15 +181,14 @@ class Validator:
         """Each must lose marks. One that no output tells apart, as in training, goes unnamed."""
         for mistake in self.mistakes:
             label = f"{mistake.exercise}/{mistake.name}"
-            trial = self._hidden(mistake)
+            studied, trial = self._both(mistake)
             self._note_test_errors(trial, f"the mistake {label}")
             if not trial.failures and not trial.test_errors:
                 yield f"The mistake {label} gets full marks from the hidden tests."
             elif trial.status != "timeout":  # an endless loop is never named
-                yield from self._naming(mistake, label)
+                yield from self._naming(mistake, label, studied)
 
-    def _naming(self, mistake: Answer, label: str) -> Iterator[str]:
-        trial = self._tester.study(self._public, mistake)
+    def _naming(self, mistake: Answer, label: str, trial: Trial) -> Iterator[str]:
         if not any(isinstance(f.case, Test) or f.case.decides for f in trial.failures):
             self.remarks.append(f"The mistake {label} passes `check`. Add a visible test for it.")
             return
@@ -241,6 +240,15 @@ class Validator:
         secrets = Secrets([self.chapter])
         for name, data in bundle.chapter_files(self.chapter).items():
             yield from secrets.leaks_in(name, data)
+
+    def _both(self, answer: Answer) -> tuple[Trial, Trial]:
+        """The public tests, then the hidden ones. An endless loop is not run twice."""
+        exercise = self._tester.exercise(answer)
+        with self._tester.session(answer) as session:
+            studied = self._public.study(exercise, session)
+            if studied.status == "timeout":
+                return studied, studied
+            return studied, self._grader.hidden.run(exercise, session, self._secret)
 
     def _hidden(self, answer: Answer) -> Trial:
         return self._tester.run(self._grader.hidden, answer, self._secret)
