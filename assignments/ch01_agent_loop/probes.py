@@ -3,10 +3,19 @@
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 from robokit.experiment import Code
 from robokit.grid import Grid
 
 from .watched import Watched
+
+
+class WithNumPyFlags(Watched):
+    """Gymnasium allows either kind of boolean."""
+
+    def step(self, action: Any) -> Any:
+        state, reward, terminated, truncated, info = super().step(action)
+        return state, reward, np.bool_(terminated), np.bool_(truncated), info
 
 
 def episode(
@@ -26,7 +35,7 @@ def questions(code: Code, rows: list[str], limit: int) -> dict[str, list[int]]:
         asked.append(state)
         return 1
 
-    code.run_episode(Watched(Grid(tuple(rows), 0), limit, 1), policy, 1)
+    code.run_episode(WithNumPyFlags(Grid(tuple(rows), 0), limit, 1), policy, 1)
     return {"states given to policy": asked}
 
 

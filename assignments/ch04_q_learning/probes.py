@@ -20,13 +20,15 @@ class Ring(gymnasium.Env[int, int]):
         self.taken = []
         return self._start, {}
 
-    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[int, float, Any, Any, dict[str, Any]]:
         if (t := len(self.taken)) == self._steps:
             raise RuntimeError("env.step was called after the episode had ended")
         self.taken.append(int(action))
         size, ending = len(self._rewards), self._ending if t + 1 == self._steps else ""
         s = (self._start + t) % size
-        terminated, truncated = ending in ("terminated", "both"), ending in ("truncated", "both")
+        # Gymnasium allows either kind of boolean.
+        both = np.True_ if ending == "both" else False
+        terminated, truncated = ending == "terminated" or both, ending == "truncated" or both
         return (s + 1) % size, float(self._rewards[s, action]), terminated, truncated, {}
 
 

@@ -50,7 +50,7 @@ def test_move__right_and_left(student, reference, rng):
 def test_move__beyond_the_map(student, reference, rng):
     """A row or a column may be negative, before the move or after it, and both are integers."""
     far = int(rng.integers(2, 9))
-    for given in [((0, far), 0), ((-1, -far), 1), ((-far, 0), 2), ((0, -far), 3)]:
+    for given in [((0, far), 0), ((-1, -far), 1), ((-far, 0), 2), ((0, -far), np.int64(3))]:
         cell = student.move(*given)
         assert_close(cell, reference.move(*given))
         assert_integers(cell, "the cell")
@@ -76,7 +76,7 @@ def test_grid_step__edges(student, reference, rng):
 def test_grid_step__goal_and_pit(student, reference, rng):
     """The goal and a pit each pay their own reward alone, and end the episode."""
     for tile in "GXGX":
-        given = beside(rng, tile, int(rng.integers(4)))
+        given = beside(rng, tile, rng.integers(4))
         assert_close(student.grid_step(*given), reference.grid_step(*given))
 
 
@@ -104,9 +104,9 @@ def test_slip_action__shares(student, rng):
 
 def test_slip_action__never_and_always(student, rng):
     """At slip 0 the action is always kept, and at slip 1 it never is."""
-    for action in rng.permutation(4).tolist():
-        assert_slips(student, rng, action, 0.0, 20)
-        assert_slips(student, rng, action, 1.0, 200)
+    for action, number in zip(rng.permutation(4), (float, int, float, int), strict=True):
+        assert_slips(student, rng, action, number(0), 20)
+        assert_slips(student, rng, action, number(1), 200)
 
 
 def test_slip_action__draws_from_rng(student, rng):
@@ -174,7 +174,7 @@ def test_follow_wall__goal(student, reference, rng):
 def test_follow_wall__start_and_corners(student, reference, rng):
     """The start is floor, and a goal in a corner of the view is two moves away."""
     for sides in ("S#.#", "#S..", "#XS.", "..#."):
-        for heading in rng.permutation(4)[:2].tolist():
+        for heading in rng.permutation(4)[:2]:
             tiles = np.array([list(row) for row in view(rng, heading, sides)[0]])
             if "S" not in sides:
                 tiles[1, 1] = "S"
@@ -225,10 +225,14 @@ def test_evaluate__uneven_episodes(student, reference, rng):
 
 
 def test_evaluate__any_rewards(student, reference, rng):
-    """Rewards may be fractions, and there may be only one episode."""
+    """Rewards may be fractions, there may be one episode, and totals may differ little or not."""
     for count in (4, 1):
         episodes = rng.uniform(1, 9, (count, 3)).round(1).tolist()
         assert_close(student.evaluate(episodes), reference.evaluate(episodes))
+    # The mean square less the squared mean rounds to below 0 on the first, and is inexact on the
+    # second. The second's totals and their sum are exact in float32.
+    for totals in ([2.7] * 3, (4e6 + rng.permutation(3)).tolist()):
+        assert_same(student, reference, "evaluate", [[total] for total in totals])
 
 
 def test_evaluate__integers_and_small_rewards(student, reference, rng):

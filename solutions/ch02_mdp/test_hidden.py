@@ -38,13 +38,14 @@ def test_discounted_return__sparse_rewards(student, reference, rng):
     prize = int(rng.integers(2, 9))
     for rewards, gamma in [([-prize], 0.5), ([0, prize, 0, 0, prize, -1], discount(rng))]:
         assert_same(student, reference, "discounted_return", np.array(rewards), gamma)
+    assert_same(student, reference, "discounted_return", tenths(rng, 1, 9, 3) * [1, 0, 1], 1)
     late = np.append(np.zeros(int(rng.integers(105, 120)), int), prize)
     assert_same(student, reference, "discounted_return", late, 0.8, atol=0, rtol=1e-4)
 
 
 def test_returns_to_go__one_episode(student, reference, rng):
     """Each step's return discounts from that step, also when gamma is 0 or 1."""
-    for gamma in (discount(rng), 0.0, 1.0):
+    for gamma in (discount(rng), 0.0, 1):
         given = rng.uniform(-9, 9, 4).round(1), np.arange(4) == 3, gamma
         assert_close(student.returns_to_go(*given), reference.returns_to_go(*given))
 
@@ -61,6 +62,9 @@ def test_returns_to_go__unfinished_episodes(student, reference, rng):
     for length, last_steps in [(1, []), (4, []), (7, [1, 3])]:
         given = tenths(rng, 1, 9, length), np.isin(range(length), last_steps), discount(rng)
         assert_same(student, reference, "returns_to_go", *given)
+    # Here gamma**t rounds to 0 before the log ends.
+    given = rng.integers(1, 9, 120), np.zeros(120, bool), 0.001
+    assert_same(student, reference, "returns_to_go", *given)
 
 
 def test_returns_to_go__short_episodes_and_zeros(student, reference, rng):
@@ -89,6 +93,7 @@ def test_tie_discount__extremes(student, reference, rng):
     small, far = int(rng.integers(2, 9)), int(rng.integers(40, 90))
     for given in [
         (small, 1, 100 * small + 50, 2),
+        np.array([small + 1, 5, small, 2]),
         (small, 2, small, 6),
         (small / 1e9, 3, 3e-8, 6),
         (small + 0.5, far, small, 1),
@@ -138,7 +143,7 @@ def test_induced_chain__mixed_policies(student, reference, rng):
 def test_induced_chain__fixed_choices(student, reference, rng):
     """A policy that always takes one action in each state picks out that action's rows."""
     p = chances(rng, 4, 3, 4)
-    given = p, rng.uniform(-5, 5, p.shape).round(1), np.eye(3)[rng.integers(3, size=4)]
+    given = p, rng.uniform(-5, 5, p.shape).round(1), np.eye(3, dtype=int)[rng.integers(3, size=4)]
     assert_close(student.induced_chain(*given), reference.induced_chain(*given))
 
 
@@ -174,7 +179,7 @@ def test_markov_state__passing_pi(student, reference, rng):
 def test_markov_state__fast_turns(student, reference, rng):
     """A joint may turn nearly half a circle in a step, and may have passed pi before."""
     for angles, dt in [
-        (tenths(rng, 1.1, 1.5, 2, 2) * [[1, -1], [-1, 1]], 2.0),
+        (tenths(rng, 1.1, 1.5, 2, 2) * [[1, -1], [-1, 1]], 2),
         (tenths(rng, 1.7, 2.2, 2, 2) * [[1, -1], [-1, 1]], 0.5),
         (tenths(rng, 2.5, 3.0, 4, 2) * [[1, -1], [-1, 1], [-1, 1], [-1, -1]], 0.25),
     ]:

@@ -134,7 +134,7 @@ def test_action_values__random_worlds(student, reference, rng):
 
 def test_action_values__integers_and_extreme_discounts(student, reference, rng):
     """Integer values do not round the result, and gamma may be 0 or 1."""
-    for gamma in (discount(rng), 0.0, 1.0):
+    for gamma in (discount(rng), 0.0, 1):
         given = *world(rng, 4, 3), rng.integers(1, 9, 4), gamma
         assert_close(student.action_values(*given), reference.action_values(*given))
 
@@ -164,7 +164,7 @@ def test_bellman_backup__costs_and_integers(student, reference, rng):
 
 def test_bellman_backup__any_number_of_actions(student, reference, rng):
     """The best action may be the first, the last of many or the only one, at any gamma."""
-    for states, actions, best, gamma in [(2, 6, 5, 0.1), (1, 5, 4, 1.0), (2, 3, 0, 0.0)]:
+    for states, actions, best, gamma in [(2, 6, 5, 0.1), (1, 5, 4, 1.0), (2, 3, 0, 0)]:
         given = *favouring(rng, states, actions, best), values(rng, states), gamma
         assert_same(student, reference, "bellman_backup", *given)
     given = *world(rng, 3, 1), values(rng, 3), discount(rng)
@@ -176,7 +176,7 @@ def test_q_backup__random_worlds(student, reference, rng):
     for states, actions in [(3, 2), (4, 4), (5, 3)]:
         given = *world(rng, states, actions), values(rng, states, actions), discount(rng)
         assert_close(student.q_backup(*given), reference.q_backup(*given))
-    given = *world(rng, 2, 6), values(rng, 2, 6) + 20 * np.eye(6)[5], 1.0
+    given = *world(rng, 2, 6), values(rng, 2, 6) + 20 * np.eye(6)[5], 1
     assert_same(student, reference, "q_backup", *given)
 
 
@@ -247,7 +247,7 @@ def test_greedy_policy__clear_choices(student, reference, rng):
     for given in [
         clear_choice(rng, 6, 3, discount(rng, 0.2, 0.4)),
         clear_choice(rng, 5, 4, discount(rng), whole=True),
-        (*favouring(rng, 2, 6, 5), values(rng, 2), 0.0),
+        (*favouring(rng, 2, 6, 5), values(rng, 2), 0),
         (p, r / 1000, v / 1000, gamma),
     ]:
         actions = student.greedy_policy(*given)
@@ -286,7 +286,7 @@ def test_value_iteration__distant_prize(student, reference, rng):
     assert_solves(student.value_iteration, reference, *maze(rng), discount(rng, 0.8, 0.9))
     assert_solves(student.value_iteration, reference, *now_or_later(rng))
     # Without a discount a terminal state keeps its first value, so the start from zeros shows.
-    assert_solves(student.value_iteration, reference, *maze(rng, 3), 1.0)
+    assert_solves(student.value_iteration, reference, *maze(rng, 3), 1)
 
 
 def test_value_iteration__slow_and_falling(student, reference, rng):

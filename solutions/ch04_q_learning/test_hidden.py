@@ -16,12 +16,13 @@ def values(rng, *shape):
     return rng.choice(pool, shape, replace=False)
 
 
-def steps(rng):
-    """Tables, each with a step in it. In the last, every value is negative."""
+def steps(rng, terminated):
+    """Tables, each with a step in it. The last has only negative values, and NumPy scalars."""
     for states, actions, shift in [(2, 3, 0), (3, 4, 0), (4, 4, 0), (5, 2, 0), (3, 5, -10)]:
         q, (s, s_next) = values(rng, states, actions) + shift, rng.permutation(states)[:2].tolist()
         a, a_next = (int(each) for each in rng.permutation(np.argsort(q[s_next])[:2]))
-        yield q.round(1), s, a, float(rng.integers(-5, 6)), s_next, a_next
+        step = s, a, float(rng.integers(-5, 6)), s_next, a_next, terminated
+        yield q.round(1), *(np.array(each)[()] if shift else each for each in step)
 
 
 def unusual_steps(rng):
@@ -29,7 +30,7 @@ def unusual_steps(rng):
     for s, s_next, terminated, r, (alpha, gamma) in [
         (0, 0, False, 0.0, rates(rng)),
         (1, 1, True, round(rng.uniform(11, 19), 1), rates(rng)),
-        (1, 0, False, round(rng.uniform(-900, -100), 1), (1.0, 0.0)),
+        (1, 0, False, round(rng.uniform(-900, -100), 1), (1, 0)),
         (0, 1, False, round(rng.uniform(0.1, 0.9), 1), (0.01, 1.0)),
     ]:
         q = values(rng, 2, 6)
@@ -55,7 +56,7 @@ def test_step_size__any_c_and_late_updates(student, reference, rng):
     t = int(rng.integers(2, 9))
     for given in [
         (t, round(rng.uniform(1.1, 1.9), 1)),
-        (t, int(rng.integers(2, 9))),
+        (np.int64(t), int(rng.integers(2, 9))),
         (t * 10**6, 2.5),
     ]:
         assert_same(student, reference, "step_size", *given, atol=0)
@@ -80,6 +81,7 @@ def test_running_mean__any_samples(student, reference, rng):
     whole = rng.integers(1, 9, 5) * [0, 1, 0, -1, 1]
     for given in [
         (values(rng, 1), 3.0),
+        (whole + 1, 2),
         (whole, round(rng.uniform(1.1, 1.9), 1)),
         (values(rng, 3),),
     ]:
@@ -88,15 +90,15 @@ def test_running_mean__any_samples(student, reference, rng):
 
 def test_td_update__ordinary_steps(student, reference, rng):
     """The value moves towards the reward plus the discounted next value."""
-    for q, s, _, r, s_next, _ in steps(rng):
-        given = q[:, 0], s, r, s_next, False, *rates(rng)
+    for q, s, _, r, s_next, _, terminated in steps(rng, False):
+        given = q[:, 0], s, r, s_next, terminated, *rates(rng)
         assert_close(student.td_update(*given), reference.td_update(*given))
 
 
 def test_td_update__last_steps(student, reference, rng):
     """After termination, the next state's entry in the table plays no part."""
-    for q, s, _, r, s_next, _ in steps(rng):
-        given = q[:, 0], s, r, s_next, True, *rates(rng)
+    for q, s, _, r, s_next, _, terminated in steps(rng, True):
+        given = q[:, 0], s, r, s_next, terminated, *rates(rng)
         assert_close(student.td_update(*given), reference.td_update(*given))
 
 
@@ -108,15 +110,15 @@ def test_td_update__unusual_steps(student, reference, rng):
 
 def test_sarsa_update__ordinary_steps(student, reference, rng):
     """The target uses the next action, whether or not it is the best."""
-    for step in steps(rng):
-        given = *step, False, *rates(rng)
+    for step in steps(rng, False):
+        given = *step, *rates(rng)
         assert_close(student.sarsa_update(*given), reference.sarsa_update(*given))
 
 
 def test_sarsa_update__last_steps(student, reference, rng):
     """After termination, the next state's row in the table plays no part."""
-    for step in steps(rng):
-        given = *step, True, *rates(rng)
+    for step in steps(rng, True):
+        given = *step, *rates(rng)
         assert_close(student.sarsa_update(*given), reference.sarsa_update(*given))
 
 
@@ -128,15 +130,15 @@ def test_sarsa_update__unusual_steps(student, reference, rng):
 
 def test_q_update__ordinary_steps(student, reference, rng):
     """The target uses the best next action's value, which may be negative."""
-    for step in steps(rng):
-        given = *step[:5], False, *rates(rng)
+    for step in steps(rng, False):
+        given = *step[:5], step[6], *rates(rng)
         assert_close(student.q_update(*given), reference.q_update(*given))
 
 
 def test_q_update__last_steps(student, reference, rng):
     """After termination, the next state's row in the table plays no part."""
-    for step in steps(rng):
-        given = *step[:5], True, *rates(rng)
+    for step in steps(rng, True):
+        given = *step[:5], step[6], *rates(rng)
         assert_close(student.q_update(*given), reference.q_update(*given))
 
 
@@ -171,7 +173,7 @@ def test_epsilon_greedy__shares(student, rng):
 
 def test_epsilon_greedy__all_exploration(student, rng):
     """At epsilon 1, all actions are equally likely. Every random choice comes from rng."""
-    assert_shares(student, rng, values(rng, 4), 1.0, 2000)
+    assert_shares(student, rng, values(rng, 4), 1, 2000)
     given = {"q_values": np.array([1.0, 3.0, 3.0]), "epsilon": 0.5, "rng": rng}
     assert_draws_from_rng(student, samples, name="epsilon_greedy", count=100, **given)
 
@@ -181,7 +183,7 @@ def test_epsilon_greedy__narrow_wins(student, rng):
     for q_values in [
         np.sort(values(rng, 7)) / 1000,
         np.sort(values(rng, 3) - 10)[::-1].round(1),
-        rng.permutation([0.0, -1.0, -2.0, -9.0]),
+        rng.permutation([0, -1, -2, -9]),
         values(rng, 1),
     ]:
         assert_close(student.epsilon_greedy(q_values, 0.0, rng), q_values.argmax())
@@ -202,7 +204,7 @@ def test_optimistic_values__whole_table(student, reference, rng):
 
 def test_optimistic_values__extremes(student, reference, rng):
     """n_e may be 0 or 1, r_plus may be 0 or negative, and a table may have one row."""
-    for shape, r_plus, n_e in [((3,), 9.5, 0), ((1, 4), 0.0, 1), ((3, 2), -1.5, 5)]:
+    for shape, r_plus, n_e in [((3,), 9.5, 0), ((1, 4), 0, 1), ((3, 2), -1.5, 5)]:
         n = rng.permutation(np.prod(shape)).reshape(shape)
         assert_same(student, reference, "optimistic_values", values(rng, *shape), n, r_plus, n_e)
 
@@ -285,7 +287,8 @@ def test_estimate_model__any_size(student, reference, rng):
 def linear_steps(rng, terminated):
     for actions, size in [(3, 2), (4, 4), (2, 5), (6, 6)]:
         step = values(rng, size), values(rng, size), float(rng.integers(-5, 6))
-        yield *step, values(rng, actions, size), terminated, *rates(rng)
+        flag = np.bool_(terminated) if size == 6 else terminated
+        yield *step, values(rng, actions, size), flag, *rates(rng)
 
 
 def test_linear_q_update__ordinary_steps(student, reference, rng):
@@ -302,7 +305,7 @@ def test_linear_q_update__last_steps(student, reference, rng):
 
 def test_linear_q_update__unusual_steps(student, reference, rng):
     """All next actions may be costly, there may be one action or one feature, and gamma 0 or 1."""
-    for actions, size, gamma in [(5, 3, 1.0), (1, 2, 0.5), (3, 1, 0.5), (2, 3, 0.0)]:
+    for actions, size, gamma in [(5, 3, 1), (1, 2, 0.5), (3, 1, 0.5), (2, 3, 0.0)]:
         w, features = tenths(rng, -3, -1, size), tenths(rng, 1, 3, size)
         features[2:] = 0
         after = tenths(rng, 1, 3, actions, size)

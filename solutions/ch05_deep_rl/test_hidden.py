@@ -43,7 +43,7 @@ def test_ReplayBuffer__keeps_the_latest(student, reference, probes, rng):
 def test_ReplayBuffer__any_size_and_reward(student, reference, probes, rng):
     """The capacity, the batch and the state may have size 1, and rewards may be whole or not."""
     n = int(rng.integers(1, 9))
-    assert_holds(student, reference, probes, rng, 1, [n + 1.0, n], draws=1, width=1)
+    assert_holds(student, reference, probes, rng, 1, [n + 1.0, np.int64(n)], draws=1, width=1)
     assert_holds(student, reference, probes, rng, 4, [n, n + 0.5, -n - 0.25, 0], width=3)
 
 
@@ -114,16 +114,17 @@ def test_linear_epsilon__any_duration(student, reference, rng):
         (short - 1, 1, 0, short),
         (0, 0.5, 0.2, 1),
         (2, 0.5, 0.0, 1),
-        (long, 1.0, 0.01, 10**6),
+        (np.int64(long), 1.0, 0.01, 10**6),
     ]:
         assert_same(student, reference, "linear_epsilon", *given)
 
 
 def test_linear_epsilon__rising(student, reference, rng):
-    """With end above start, it rises in a line and then stays."""
+    """With end above start, it rises in a line and then stays. The two may also be equal."""
     start, end = float(tenths(rng, 0, 0.3)), float(tenths(rng, 0.6, 0.9))
     for step in (int(rng.integers(5, 35)), 70):
         assert_same(student, reference, "linear_epsilon", step, start, end, 40)
+    assert_same(student, reference, "linear_epsilon", 10, end, end, 40)
 
 
 def transitions(rng, count, terminated, width=2, choices=3):
@@ -151,7 +152,7 @@ def test_dqn_loss__termination(student, reference, probes, rng):
 
 def test_dqn_loss__negative_values(student, reference, probes, rng):
     """Values may be negative, a terminal state is still worth 0, and gamma may be 0 or 1."""
-    for gamma in (discount(rng), 1.0, 0.0):
+    for gamma in (discount(rng), 1, 0.0):
         given = transitions(rng, 3, some(rng, 3), choices=4) | {"gamma": gamma, "bias": -5.0}
         assert_same_probe(student, reference, probes.dqn_gradients, **given)
 
@@ -211,7 +212,7 @@ def assert_reinforces(student, reference, rng, baseline, gamma, signs=1, dtype=f
 
 def test_reinforce_loss__returns_to_go(student, reference, rng):
     """Each action is weighted by the discounted rewards from that step on."""
-    for count, gamma in [(3, discount(rng)), (6, 1.0)]:
+    for count, gamma in [(3, discount(rng)), (6, 1)]:
         assert_reinforces(student, reference, rng, np.zeros(count), gamma)
 
 
@@ -258,7 +259,7 @@ def test_actor_critic_loss__termination(student, reference, rng):
 
 def test_actor_critic_loss__any_gamma(student, reference, rng):
     """gamma may be 0 or 1, and the values may be negative."""
-    for count, gamma in [(3, 1.0), (4, 0.0)]:
+    for count, gamma in [(3, 1), (4, 0.0)]:
         assert_criticises(student, reference, rng, some(rng, count), gamma, sign=-1)
 
 
@@ -269,7 +270,7 @@ def test_actor_critic_loss__any_batch(student, reference, rng):
     assert_criticises(student, reference, rng, some(rng, 3), dtype=np.float32)
 
 
-def assert_estimates(student, reference, rng, endings, lam=None):
+def assert_estimates(student, reference, rng, endings, lam=None, gamma=None):
     """In `endings`, x terminates, t truncates and b does both."""
     terminated, truncated = (np.isin(list(endings), [mark, "b"]) for mark in "xt")
     rewards, values, next_values = rng.integers(1, 10, (3, len(endings)))
@@ -278,7 +279,8 @@ def assert_estimates(student, reference, rng, endings, lam=None):
     next_values[:-1][running] = values[1:][running]
     next_values[:-1][~running] += 10
     lam = round(rng.uniform(0.3, 0.55), 2) if lam is None else lam
-    given = rewards, values, next_values, terminated, truncated, discount(rng), lam
+    gamma = discount(rng) if gamma is None else gamma
+    given = rewards, values, next_values, terminated, truncated, gamma, lam
     assert_close(student.gae(*given), reference.gae(*given))
 
 
@@ -298,6 +300,7 @@ def test_gae__time_limits(student, reference, rng):
     """A time limit cuts the trace, but the step still bootstraps from its true successor."""
     for endings in (".t..", "t..x..t"):
         assert_estimates(student, reference, rng, endings)
+    assert_estimates(student, reference, rng, "...t.", gamma=1)  # the TD errors are integers
 
 
 def test_gae__fractions_and_both_flags(student, reference, rng):

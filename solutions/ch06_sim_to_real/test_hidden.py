@@ -27,7 +27,8 @@ def extreme_gaussians(rng):
 def small_gaussians(rng):
     """Axes of length 1, integers, and an action at its mean."""
     yield gaussian(rng, 3, 1)
-    yield gaussian(rng, 1, 5)
+    actions, mean, log_std = gaussian(rng, 1, 5)
+    yield actions, mean.astype(int), log_std
     actions = rng.integers(1, 5, (2, 3))
     yield actions, actions * np.c_[[1, -1]], rng.permutation([0, 1, -1])
 
@@ -240,13 +241,16 @@ def test_tune_gains__crashes(student, reference, rng):
 
 
 def test_tune_gains__at_the_wall(student, reference, rng):
-    """Just short of the wall is safe, even past the line, and some pair is best if all crash."""
+    """Short of the wall is safe, even far behind the start, and some pair is best if all crash."""
     mass = int(rng.integers(1, 6))
     for reaches in ([1.075, 1.085, 0.9, 1.03], [3.0, 1.2, 2.0]):
         # One step of 0.5 s takes a load to kp / (4 * mass).
         kp = (4 * mass * rng.permutation(reaches)).round(2)
         gains = np.column_stack([kp, rng.integers(1, 5, len(kp))])
         assert_picks(student, reference, gains, np.array([mass]), 0, 0.5, 1)
+    # With so much damping, the second step throws the first load back to below -1.4.
+    gains = mass * np.array([[2, rng.integers(11, 17)], [2, 2]])
+    assert_picks(student, reference, gains, np.array([mass]), 0, 0.5, 2)
 
 
 def test_tune_gains__any_sizes(student, reference, rng):
@@ -328,7 +332,7 @@ def test_prior_values__any_payments(student, reference, rng):
 
 def test_circling_bonus__ties_with_finishing(student, reference, rng):
     """At this bonus, circling for ever is worth as much as walking to the goal."""
-    for distance in (2, 3, 6):
+    for distance in (2, 3, np.int64(6)):
         given = distance, *payments(rng)
         assert_close(student.circling_bonus(*given), reference.circling_bonus(*given))
 
@@ -386,6 +390,8 @@ def test_shape_rewards__any_gamma_and_size(student, reference, rng):
     for count, actions, gamma in [(2, 5, 1.0), (2, 1, 0.0), (1, 2, 0.5)]:
         r, potential = tenths(rng, -2, 2, count, actions, count), rng.permutation(9)[:count] + 1.5
         assert_same(student, reference, "shape_rewards", r, potential, np.zeros(count, bool), gamma)
+    given = tenths(rng, -2, 2, 2, 1, 2), rng.permutation(9)[:2] + 1, np.array([False, True]), 1
+    assert_same(student, reference, "shape_rewards", *given)
 
 
 def test_stopping__randomised_gains_hold(student, reference, experiments, rng):
