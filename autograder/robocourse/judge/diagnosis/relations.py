@@ -49,6 +49,8 @@ def relation_in(seen: list[RungOutcome]) -> Diagnosis | None:
     with np.errstate(all="ignore"):
         for name, says, holds in rules:
             if all(map(holds, pairs)):
+                if any(each.failure is None for each in seen):
+                    says += " On other inputs it is right, so look at what sets these apart."
                 return Diagnosis(name, f"Wherever {parts.pop()} is wrong, {says}")
     return None
 
