@@ -12,11 +12,11 @@ from support import ROOT, chapter, failing
 
 from unseen import HERE, NEWEST, graded_batch
 
-# Their authors meant these to be wrong, but each differs only where the course allows it.
+# Their authors meant these to be wrong, but each differs only on inputs that no docstring names.
 ALLOWED = {
-    ("3", "policy_evaluation", "wrong_2"): "Every graded world settles within its 1,000 sweeps.",
-    ("3", "ppo_clip_loss", "wrong_2"): "No log-probability is promised to be low enough to vanish.",
-    ("3", "euler_integrate", "wrong_3"): "Its times are off only by float32's rounding.",
+    ("4", "ppo_clip_loss", "wrong_2"): "It needs a log-probability so low that exp gives 0.",
+    ("4", "behaviour_cloning", "wrong_3"): "It needs an expert that acts at random.",
+    ("4", "detokenize", "wrong_3"): "It needs tokens of the type uint8.",
 }
 
 
