@@ -99,6 +99,11 @@ def test_follow_wall__pits_and_goal(student):
     assert_close(student.follow_wall(["...", "...", ".G."], LEFT), DOWN)
 
 
+def test_follow_wall__a_goal_behind(student):
+    """Heading right, the robot turns back for a goal on its left."""
+    assert_close(student.follow_wall(["...", "G..", "..."], RIGHT), LEFT)
+
+
 def test_follow_wall__the_start_is_floor(student):
     """Heading right, a right turn leads down, onto the start. The action is an integer."""
     action = student.follow_wall(["...", "...", ".S."], RIGHT)

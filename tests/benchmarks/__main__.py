@@ -12,6 +12,7 @@ from benchmarks import gradescope, grading, labs, ppo, student, term  # noqa: E4
 
 PARTS = {
     "exercises": grading.exercises,
+    "tests": grading.wider_tests,
     "check": student.check,
     "ppo": ppo.ppo,
     "scale": grading.scale,

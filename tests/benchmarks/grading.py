@@ -3,7 +3,9 @@
 import itertools
 import statistics
 import sys
+import tarfile
 import time
+from functools import partial
 
 from robocourse.model.course import Course
 from robocourse.staff.sandbox.pool import cores
@@ -25,9 +27,8 @@ def ours(folder, found, sources, few, *options):
     times = []
     for size in (few, len(sources)):
         path = class_of(folder / f"class{size}", sources[:size])
-        times.append(
-            seconds(robocourse, "grade", found.name, path, "--out", folder / f"out{size}", *options)
-        )
+        command = "grade", found.name, path, "--out", folder / f"out{size}", *options
+        times.append(seconds(partial(robocourse, *command, cwd=found.root)))
     return (times[1] - times[0]) / (len(sources) - few)
 
 
@@ -43,6 +44,21 @@ def exercises(folder):
         ]
         ratios = min(others[:2]) / cost, others[2] / cost
         yield found.name, ms(cost), *map(ms, others), *(f"{ratio:.1f}" for ratio in ratios)
+
+
+def wider_tests(folder):
+    """one more submission, exercises only: the same class on 0.2.0's chapter and on today's"""
+    yield "Chapter", "0.2.0's tests", "Today's tests", "×"
+    with tarfile.open(ROOT / "tests/staff/stored/term-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    for name in "35":
+        old, new = Course.load(folder / "course").chapter(name), chapter(name)
+        sources = familiar(old, 420)
+        costs = [
+            ours(folder / f"{name}-{number}", found, sources, 20, "--functions-only")
+            for number, found in enumerate((old, new))
+        ]
+        yield new.name, *map(ms, costs), f"{costs[1] / costs[0]:.1f}"
 
 
 def chapters(folder):

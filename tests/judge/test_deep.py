@@ -5,16 +5,15 @@ import sys
 from contextlib import closing
 
 import pytest
-from robocourse.model.course import Course
 from robocourse.staff.authoring.deep import DeepValidator
 from robocourse.staff.authoring.example import generated_class
 from robocourse.staff.sandbox import machine
 from robocourse.staff.sandbox.pool import cores
-from support import ROOT, chapter, robocourse
+from support import chapter, robocourse
 from support.files import edit, grade, write_tree
 
 
-@pytest.mark.parametrize("name", Course.load(ROOT).entries)
+@pytest.mark.parametrize("name", ["ch01_agent_loop", "ch06_sim_to_real", "ch13_dpo"])
 def test_a_sample_of_mutants_and_hard_coded_answers_lose_marks(name):
     with closing(machine.confined(chapter(name), trains=False)) as runner:
         deep = DeepValidator(chapter(name), runner)

@@ -165,7 +165,7 @@ def test_a_wrong_item_of_a_tuple_is_called_by_its_place(judged):
 
 
 def test_an_endless_loop_is_given_no_cause(judged):
-    mark = judged(with_body("policy_evaluation", "while True: pass")).items["policy_evaluation"]
+    mark = judged(with_body("value_iteration", "while True: pass")).items["value_iteration"]
     assert (mark.status, mark.mistake) == ("timeout", None)
 
 

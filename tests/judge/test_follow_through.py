@@ -42,10 +42,10 @@ def test_an_exercise_is_not_earned_by_calling_a_blank_that_holds_its_answer(grad
 
 def test_a_run_that_is_too_slow_with_a_lent_helper_is_tried_with_the_students_own(graded):
     slip = "out = (p * (r + gamma * v)).sum(axis=2); r += 0.0; r[0, 0, 0] += 1e-12; return out"
-    body = "q = action_values(p, r.copy(), v, gamma)\n"
-    body += "while action_values.__name__ != 'action_values': pass\nreturn q.argmax(axis=1)"
-    result = graded(with_body("greedy_policy", body, with_body("action_values", slip)))
-    assert result.items["greedy_policy"].status == "passed"
+    body = "q = action_values(p, r.copy(), q.max(axis=1), gamma)\n"
+    body += "while action_values.__name__ != 'action_values': pass\nreturn q"
+    result = graded(with_body("q_backup", body, with_body("action_values", slip)))
+    assert result.items["q_backup"].status == "passed"
 
 
 def test_actions_as_floats_cost_that_exercise_and_not_its_caller(graded):

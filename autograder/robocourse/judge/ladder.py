@@ -35,11 +35,6 @@ class Rung:
         """Whether every answer is run on it. The others only help to explain a failure."""
         return self.record["decides"]
 
-    @property
-    def family(self) -> int:
-        """Equal for rungs that one test made. Their inputs are alike in many ways."""
-        return self.record["family"]
-
     @cached_property
     def call(self) -> Call:
         target, args, kwargs = from_json(self.record["call"], self.folder)

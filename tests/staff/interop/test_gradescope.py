@@ -107,9 +107,9 @@ def test_no_door_opens_for_any_user_or_install(platform, user, source):
 
     def command(arguments, course, environment):
         if source == "checkout":
-            for name in (".autograder", "shared"):
+            for name in ("autograder", "shared"):
                 shutil.copytree(ROOT / name, course / name)
-            environment["PYTHONPATH"] = f"{course}/.autograder:{course}/shared"
+            environment["PYTHONPATH"] = f"{course}/autograder:{course}/shared"
         subprocess.run(["chown", "-R", user, course.parent], check=True)
         options = {"env": environment, "capture_output": True, "text": True, "user": user}
         return subprocess.run([python, "-m", "robocourse", *arguments], cwd=course, **options)

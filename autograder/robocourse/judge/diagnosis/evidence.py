@@ -20,7 +20,6 @@ class RungOutcome:
 
     inputs: dict[str, Any]
     failure: Failure | None
-    family: int
 
 
 def outcomes_in(trial: Trial, parameters: Parameters) -> list[RungOutcome]:
@@ -28,7 +27,7 @@ def outcomes_in(trial: Trial, parameters: Parameters) -> list[RungOutcome]:
     outcomes = [(each.case, None if each.is_slip else each) for each in trial.failures]
     outcomes += [(case, None) for case in trial.passed]
     return [
-        RungOutcome(inputs_of(case.call, parameters)[1], failure, case.family)
+        RungOutcome(inputs_of(case.call, parameters)[1], failure)
         for case, failure in outcomes
         if isinstance(case, Rung)
     ]

@@ -59,10 +59,13 @@ def _catalogue(chapter: Chapter, public: PublicTests, tester: AnswerTester) -> l
         if mistake.exercise in known and (trial := tester.study(public, mistake)).failures:
             entry = mistake.exercise, mistake.name, mistake.says, catalogue.symptoms_of(trial)
             known[mistake.exercise].append(KnownMistake(*entry))
+    # Many general mistakes never end, so they get little more time than the reference needs.
+    reference = answers.answers_in(read_text(chapter.reference), chapter, "reference")
+    needs = {a.exercise: tester.study(public, a).seconds for a in reference if a.exercise in known}
     for mistake in general_mistakes(chapter):
         if mistake.exercise not in known:
             continue
-        trial = tester.study(public, mistake, hasty=True)
+        trial = tester.study(public, mistake, 0.1 + 5 * needs[mistake.exercise])
         symptoms = catalogue.symptoms_of(trial)
         # Nobody has checked that it is a real mistake, so only its wrong values may point to it.
         telling = len({tuple(s.values) for s in symptoms.values() if s.values}) >= FEWEST_VALUES

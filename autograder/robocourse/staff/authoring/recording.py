@@ -34,11 +34,11 @@ def record_rungs(chapter: Chapter, hidden: Bench, exercise: str) -> list[Record]
     tests = [each for each in hidden.cases[exercise] if isinstance(each, Test)]
     per_test = max(RUNGS_PER_TEST, -(-FEWEST_RUNGS // len(tests)))
     found: dict[str, Record] = {}
-    for family, test in enumerate(tests):
+    for test in tests:
         rungs = _rungs_of(chapter, hidden, test)
         new = (each for each in rungs if json.dumps(each["call"]) not in found)
         for rung in itertools.islice(new, per_test):
-            found[json.dumps(rung["call"])] = {"family": family} | rung
+            found[json.dumps(rung["call"])] = rung
     return list(found.values())
 
 

@@ -44,6 +44,10 @@ class AnswerTester:
         with self.session(answer) as session:
             return bench.run(self.exercise(answer, hasty), session, secret)
 
-    def study(self, public: PublicTests, answer: Answer, hasty: bool = False) -> Trial:
+    def study(self, public: PublicTests, answer: Answer, seconds: float | None = None) -> Trial:
+        """`seconds` takes the place of the exercise's own limit."""
+        exercise = self.exercise(answer)
+        if seconds:
+            exercise = msgspec.structs.replace(exercise, seconds=seconds)
         with self.session(answer) as session:
-            return public.study(self.exercise(answer, hasty), session)
+            return public.study(exercise, session)

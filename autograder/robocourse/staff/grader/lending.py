@@ -1,6 +1,6 @@
 """Follow-through marking: the reference's helper stands in for a student's that has failed."""
 
-from robocourse.judge.bench import LENT_TIME, Loan
+from robocourse.judge.bench import Loan
 from robocourse.judge.code import remembering
 from robocourse.judge.examples import Parameters
 from robocourse.judge.marking import Marking
@@ -37,7 +37,7 @@ class Lender:
 
     def loan(self, item: Exercise | Experiment, names: list[str]) -> Loan:
         """For one run of the item's tests."""
-        self._seconds = item.seconds * LENT_TIME
+        self._seconds = item.seconds
         return Loan(names, self._answer)
 
     def close(self) -> None:
