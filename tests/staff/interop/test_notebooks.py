@@ -11,7 +11,7 @@ from support import ROOT, chapter, robocourse
 from support.files import grade, scratch_course, write_tree
 from support.peers import filled_in, nbgrader_scores, tool
 
-IN_CI = ("ch03_bellman", "ch13_dpo")  # one on NumPy and one on torch
+IN_CI = ("ch03_bellman",)  # `make exports` runs the others
 CHAPTERS = [
     pytest.param(name, marks=[] if name in IN_CI else pytest.mark.full)
     for name in Course.load(ROOT).entries
