@@ -118,7 +118,8 @@ def test_what_only_a_hidden_test_would_fail_is_shown_by_check(made):
 
 
 def test_a_changed_argument_keeps_most_marks_only_beside_right_values(made):
-    assert marks_for(made, "out = RIGHT; x += 1; return out")[0].score == 2.25
+    mark = marks_for(made, "out = RIGHT; x += 1; return out")[0]
+    assert mark.score == 2.25 and "0 of 2 tests. A failed test whose values" in mark.tally
     assert marks_for(made, "x += 1; return RIGHT")[0].score == 0
 
 

@@ -59,7 +59,12 @@ class Mark(Struct, omit_defaults=True):
     def tally(self) -> str:
         if not self.tests_total:
             return ""
-        return f"It passed {self.tests_passed} of {self.tests_total} tests."
+        tally = f"It passed {self.tests_passed} of {self.tests_total} tests."
+        if (self.score or 0) > round(
+            self.max_score * self.tests_passed / self.tests_total, 2
+        ) + 0.01:
+            tally += " A failed test whose values were right still earns most of its marks."
+        return tally
 
     def record(self) -> dict[str, Any]:
         """The form that `--json` prints."""
