@@ -15,6 +15,6 @@ ChapterNames = Annotated[
 File = Annotated[Path | None, Option(help="Use this file instead of the chapter's own.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
-SpawnedRunner = Annotated[
+Unconfined = Annotated[
     bool, Option("--unconfined", help="Run submissions with all your own rights, in no sandbox.")
 ]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from robocourse.model.submission import CONFLICT, Block
+from robocourse.model.submission import Block
 from robocourse.runner.magics import code_under_magic
 
 STARTS = re.compile(r"(?!(?:else|elif|except|finally)\b|<{7}|={7}|>{7})[^\s#)\]}]")
@@ -81,7 +81,7 @@ def _unparsed(cell: int | None, piece: str, offset: int, error: Exception) -> It
         problem = "it belongs to an unresolved git merge conflict"
         before, after = piece[: marker.start()], piece[marker.end() :].partition("\n")[2]
         # A conflict between two statements spoils neither. One inside a statement does.
-        if not re.search(r"^[ \t]+\S", CONFLICT.sub("", after), re.MULTILINE):
+        if not re.search(r"^[ \t]+\S", after, re.MULTILINE):
             yield from _piece_by_piece(cell, "\n" * offset + before)
             yield Statement(cell, line, None, problem)
             return

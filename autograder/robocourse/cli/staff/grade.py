@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from robocourse.cli.options import ChapterName, Json, Out, SpawnedRunner
+from robocourse.cli.options import ChapterName, Json, Out, Unconfined
 from robocourse.errors import printable
 
 
@@ -36,7 +36,7 @@ def grade(
     ] = False,
     jobs: Annotated[int | None, Option(min=1, help="By default, one for each core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A dask cluster.")] = None,
-    unconfined: SpawnedRunner = False,
+    unconfined: Unconfined = False,
     as_json: Json = False,
 ) -> None:
     """Grade one file or a whole class. Run it again, and it grades only what changed."""

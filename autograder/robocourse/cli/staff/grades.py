@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from robocourse.cli.options import ChapterName, Json, SpawnedRunner
+from robocourse.cli.options import ChapterName, Json, Unconfined
 from robocourse.errors import InputError, printable
 
 if TYPE_CHECKING:
@@ -190,7 +190,7 @@ def export(
 
 @app.command()
 def replay(
-    folder: Folder, chapter: ChapterName, student: str, item: str, unconfined: SpawnedRunner = False
+    folder: Folder, chapter: ChapterName, student: str, item: str, unconfined: Unconfined = False
 ) -> None:
     """Run one student's failing tests again, on the secret inputs that gave the mark."""
     from robocourse.report.progress import example_text
