@@ -2,8 +2,13 @@
 
 import json
 import zipfile
+from contextlib import closing
 
 import pytest
+from robocourse.model.course import Course
+from robocourse.staff.authoring import bundle
+from robocourse.staff.intake.archive import entries_of
+from robocourse.staff.interop.exported_judge import ExportedJudge, NotGradedError
 from support import robocourse
 from support.desk import Desk, folders
 from support.files import FILE, RIGHT, edit, with_body
@@ -116,3 +121,14 @@ def test_hint_alone_is_for_the_next_exercise_to_fix(course):
     )
     output = robocourse("hint", 3, cwd=course).stdout
     assert "q_backup" in output and "Hint 1 of 3" in output
+
+
+def test_an_export_gives_no_mark_where_a_test_breaks_on_a_right_result(desk):
+    append(desk.course / HIDDEN, PICKY)
+    course = Course.load(desk.course)
+    root = desk.file("export", bundle.private_course(course, course.chapter("3")))
+    listed = desk.file("ada", {FILE: with_body("q_backup", f"return {ANSWER}.tolist()")})
+    with closing(ExportedJudge(root)) as judge:
+        assert judge.judge(entries_of(desk.file("bo", {FILE: RIGHT})), []).graded.score == 20
+        with pytest.raises(NotGradedError, match="a test of q_backup"):
+            judge.judge(entries_of(listed), [])

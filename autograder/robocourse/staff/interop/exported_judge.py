@@ -26,7 +26,7 @@ from robocourse.threads import ONE_THREAD
 
 
 class NotGradedError(InputError):
-    """The hand-in cannot be read, so it has no mark."""
+    """The hand-in cannot be read, or a test broke on it, so it has no mark."""
 
 
 @dataclass
@@ -58,7 +58,15 @@ class ExportedJudge:
             raise NotGradedError(choice.flags[0].text)
         machine.prove(self._runner, self.chapter, private)
         submission = Submission(choice.data, choice.modules)
-        return Judged(choice, self._checker.check(submission), self._grader.grade(submission))
+        graded = self._grader.grade(submission)
+        # These platforms cannot leave one exercise waiting, and would give it 0.
+        for name, mark in graded.items.items():
+            if mark.kind != "written" and mark.status == "pending":
+                raise NotGradedError(
+                    f"Not graded: a test of {name} did not run properly on this hand-in. "
+                    "This is not your mark: tell your course's staff."
+                )
+        return Judged(choice, self._checker.check(submission), graded)
 
 
 def judge_in(package: Path) -> ExportedJudge:
